@@ -1,0 +1,1 @@
+"""Pictures, encoders and engines: plain Python on arrays, paths and dataclasses."""

@@ -1,0 +1,28 @@
+"""One spelling for comparing text, whatever its case, accents and punctuation."""
+
+import re
+import unicodedata
+
+# Only the accents of Latin, Greek and Cyrillic: in other scripts a combining mark makes another letter.
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_WORD = re.compile(r"[^\W_]+")
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, and single spaces: "Café  Noir" is "cafe noir"."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return " ".join(unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED).split())
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def label_key(label: str) -> str:
+    """Equal for labels that differ only in case, spacing or hyphens.
+
+    Accents count, since they tell words apart: Portuguese "maçã" is an apple and "maca" a stretcher.
+    """
+    lowered = unicodedata.normalize("NFKC", label).casefold()
+    return " ".join(re.sub(r"[-_]", " ", lowered).split()) or lowered

@@ -1,0 +1,19 @@
+"""Arithmetic on embeddings, which are float32 rows of unit length."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+
+def unit(vectors: NDArray[np.floating]) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
+
+
+def best_first(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
+    """The positions of the `count` highest scores, without sorting the others."""
+    if count >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    best = np.sort(np.argpartition(-scores, count)[:count])
+    return best[np.argsort(-scores[best], kind="stable")]
