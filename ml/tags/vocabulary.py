@@ -7,13 +7,21 @@ from pathlib import Path
 
 from ml.engines import Subject
 
-_ENTRY = re.compile(r"(?P<label>[^()>]+?)(?: *\((?P<synonyms>[^()>]+)\))?(?: *>(?P<broader>[^()>]+))?")
+_FACET = re.compile(r"\[(?P<name>[^:]+): *(?P<quota>\d+)(?P<inferred>, *inferred)?\]")
+_ENTRY = re.compile(r"(?P<label>[^][()>]+?)(?: *\((?P<synonyms>[^()>]+)\))?(?: *>(?P<broader>[^()>]+))?")
+
+
+@dataclass(frozen=True)
+class Facet:
+    name: str
+    quota: int  # how many of its subjects one painting is offered
+    inferred: bool  # interpreted rather than seen, and so easier to get wrong
 
 
 @dataclass(frozen=True)
 class Entry:
     subject: Subject
-    facet: str
+    facet: Facet
     broader: tuple[str, ...]  # labels of the subjects that this one implies: a dog is an animal
 
 
@@ -30,17 +38,19 @@ def starter_subjects() -> tuple[Subject, ...]:
 
 def parse_entries(text: str) -> list[Entry]:
     entries = []
-    facet = ""
+    facet = None
     for line in map(str.strip, text.splitlines()):
         if not line or line.startswith("#"):
             continue
-        if line.startswith("["):
-            facet = line.strip("[]")
-        elif match := _ENTRY.fullmatch(line):
+        if match := _FACET.fullmatch(line):
+            facet = Facet(match["name"], int(match["quota"]), bool(match["inferred"]))
+        elif facet and (match := _ENTRY.fullmatch(line)):
             subject = Subject(match["label"], _listed(match["synonyms"]))
             entries.append(Entry(subject, facet, _listed(match["broader"])))
         else:
-            raise ValueError(f'"{line}" is not of the form "label (synonyms) > broader subjects".')
+            raise ValueError(
+                f'"{line}" is neither "[facet: quota]" nor, under one, "label (synonyms) > implied".'
+            )
     return entries
 
 
