@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +80,7 @@ def _sections(image: Image.Image) -> list[Image.Image]:
     if length <= MAX_ASPECT * breadth:
         return [image]
     edges = np.linspace(0, length, min(MAX_SECTIONS, round(length / breadth / 1.5)) + 1, dtype=int).tolist()
-    spans = zip(edges, edges[1:], strict=False)
+    spans = pairwise(edges)
     if image.width > image.height:
         return [image.crop((start, 0, end, breadth)) for start, end in spans]
     return [image.crop((0, start, breadth, end)) for start, end in spans]

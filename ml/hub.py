@@ -31,9 +31,7 @@ def model_folder(name: str, progress: Progress = no_progress) -> Path:
         try:
             folder = snapshot_download(name, allow_patterns=_NEEDED_FILES, local_files_only=True)
         except (LocalEntryNotFoundError, IncompleteSnapshotError):
-            folder = snapshot_download(
-                name, allow_patterns=_NEEDED_FILES, tqdm_class=_reporting_bar(progress)
-            )
+            folder = snapshot_download(name, allow_patterns=_NEEDED_FILES, tqdm_class=_reporting_bar(progress))
     except Exception as error:  # the hub client passes on its HTTP library's errors beside its own
         raise ModelUnavailable(
             f"The model {name} is not on this machine and could not be downloaded. Check its name, the "

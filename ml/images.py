@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 
 import pyvips
@@ -55,6 +56,19 @@ class Picture:
     height: int
     display: bytes  # JPEG without metadata; also what the encoder is given
     thumbnail: bytes
+
+
+def opened_file(path: Path) -> BufferedReader:
+    """The file, unless its size alone rules it out."""
+    try:
+        size = path.stat().st_size
+        if size == 0:
+            raise UnreadableImage("the file is empty")
+        if size > MAX_BYTES:
+            raise UnreadableImage(f"the file is over the limit of {MAX_BYTES // 1024**3} GB")
+        return path.open("rb")
+    except OSError as error:
+        raise UnreadableImage(f"the file cannot be opened ({error.strerror})") from error
 
 
 def read_picture(path: Path) -> Picture:
@@ -112,23 +126,12 @@ class _Original:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[_Original]:
-    try:
-        size = path.stat().st_size
-        if size == 0:
-            raise UnreadableImage("the file is empty")
-        if size > MAX_BYTES:
-            raise UnreadableImage(f"{size / 1024**3:.1f} GB is over the limit of {MAX_BYTES // 1024**3} GB")
-        file = path.open("rb")
-    except OSError as error:
-        raise UnreadableImage(f"cannot be opened: {error.strerror}") from error
     # By descriptor, since libvips would read "sketch [2].jpg" as a name with options.
-    with file:
+    with opened_file(path) as file:
         try:
             original = _Original(pyvips.Source.new_from_descriptor(file.fileno()))
             if (pixels := math.prod(original.size)) > MAX_PIXELS:
-                raise UnreadableImage(
-                    f"{pixels / 1e6:,.0f} megapixels is over the limit of {MAX_PIXELS // 10**6}"
-                )
+                raise UnreadableImage(f"{pixels / 1e6:,.0f} megapixels is over the limit of {MAX_PIXELS // 10**6}")
             yield original
         except pyvips.Error as error:
             raise UnreadableImage("the image is damaged or cut short") from error

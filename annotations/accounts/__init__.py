@@ -1,0 +1,1 @@
+"""People, their roles, and the one-time links that let them in."""

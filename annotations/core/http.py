@@ -1,0 +1,39 @@
+"""Small things that many views need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotations.core.errors import Refusal
+
+
+def page_of(request: HttpRequest, items: Any, per_page: int) -> Page:
+    return Paginator(items, per_page).get_page(request.GET.get("page"))
+
+
+def redirect_back(request: HttpRequest) -> HttpResponseRedirect:
+    """To the page on this site that the form was sent from."""
+    referrer = request.headers.get("Referer", "")
+    on_this_site = url_has_allowed_host_and_scheme(referrer, allowed_hosts={request.get_host()})
+    return HttpResponseRedirect(referrer) if on_this_site else redirect("home")
+
+
+def reload_when(ready: bool) -> HttpResponse:
+    """Answers a page that waits for a worker."""
+    return HttpResponseClientRefresh() if ready else HttpResponse(status=204)
+
+
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """For buttons, where nothing typed needs keeping: a refusal becomes a message on the next page."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))

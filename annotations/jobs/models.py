@@ -1,0 +1,92 @@
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from annotations.jobs.kinds import KINDS
+
+SILENCE_BEFORE_DEAD = timedelta(seconds=30)
+
+
+class Priority(models.IntegerChoices):
+    URGENT = 0  # someone is looking at a page that waits for it
+    NORMAL = 1
+    BULK = 2
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Batch(models.Model):
+    """One line on the jobs page. Its jobs are short, so workers share them and urgent ones slip between."""
+
+    kind = models.CharField(max_length=50)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return str(KINDS[self.kind].title) if self.kind in KINDS else self.kind
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def unfinished(self) -> "JobQuerySet":
+        return self.filter(status__in=[Status.QUEUED, Status.RUNNING])
+
+    def due(self) -> "JobQuerySet":
+        return self.filter(status=Status.QUEUED, not_before__lte=timezone.now())
+
+    def running(self) -> "JobQuerySet":
+        return self.filter(status=Status.RUNNING)
+
+    def in_trouble(self) -> "JobQuerySet":
+        """Failed for good, or postponed."""
+        postponed = models.Q(status=Status.QUEUED, not_before__gt=timezone.now())
+        return self.filter(models.Q(status=Status.FAILED) | postponed)
+
+
+class Job(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="jobs")
+    arguments = models.JSONField(default=dict)
+    size = models.PositiveIntegerField(default=1)  # its share of the batch's progress
+    priority = models.PositiveSmallIntegerField(choices=Priority)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    not_before = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    worker = models.CharField(max_length=300, blank=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    # What a long job last reported of itself.
+    step = models.CharField(max_length=200, blank=True)
+    step_done = models.PositiveIntegerField(default=0)
+    step_total = models.PositiveIntegerField(default=0)
+    step_ends_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "priority", "id"], name="job_queue")]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk}"
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=timezone.now() - SILENCE_BEFORE_DEAD)
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,53 @@
+"""Putting jobs into the table."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.jobs.kinds import JobKind
+from annotations.jobs.models import Batch, Job, JobQuerySet, Priority, Status
+
+logger = logging.getLogger(__name__)
+
+DOORBELL = "artionym.doorbell"
+
+
+@transaction.atomic
+def enqueue(kind: JobKind, parts: Sequence[tuple[dict[str, Any], int]], *, priority: Priority) -> None:
+    """One job for each (arguments, size). They join the batch of their kind that is under way, if any."""
+    if not parts:
+        return
+    batch_id = jobs_of(kind).unfinished().values_list("batch_id", flat=True).first()
+    batch_id = batch_id or Batch.objects.create(kind=kind.name).pk
+    Job.objects.bulk_create(
+        Job(batch_id=batch_id, arguments=arguments, size=size, priority=priority) for arguments, size in parts
+    )
+    transaction.on_commit(ring_doorbell)
+
+
+def enqueue_once(kind: JobKind, *, priority: Priority, **arguments: Any) -> None:
+    """Unless the same job is still waiting. One that already runs may have missed the reason for this."""
+    if not jobs_of(kind).filter(status=Status.QUEUED, arguments=arguments).exists():
+        enqueue(kind, [(arguments, 1)], priority=priority)
+
+
+def jobs_of(kind: JobKind) -> JobQuerySet:
+    return Job.objects.filter(batch__kind=kind.name)
+
+
+def retry(*, batch: Batch) -> None:
+    Job.objects.filter(batch=batch).in_trouble().update(
+        status=Status.QUEUED, not_before=timezone.now(), attempts=0, error="", finished_at=None
+    )
+    transaction.on_commit(ring_doorbell)
+
+
+def ring_doorbell() -> None:
+    try:
+        current_app.send_task(DOORBELL)
+    except Exception as error:  # the job is safe in the table, and a worker rings for what it finds there
+        logger.warning("Could not reach the broker: %s", error)

@@ -1,0 +1,35 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import UserRequest
+from annotations.jobs import services
+from annotations.jobs.models import Batch, Worker
+from annotations.jobs.overview import open_batches, summaries
+
+FINISHED_SHOWN = 20
+
+
+def jobs(request: UserRequest) -> HttpResponse:
+    finished = Batch.objects.exclude(pk__in=open_batches()).order_by("-pk")[:FINISHED_SHOWN]
+    context = {
+        "workers": Worker.objects.alive().count(),
+        "open": summaries(open_batches()),
+        "finished": summaries(finished),
+    }
+    return render(request, "jobs/jobs.html", context)
+
+
+def status(request: UserRequest) -> HttpResponse:
+    """The line that other pages show while work is under way."""
+    context = {"workers": Worker.objects.alive().count(), "open": summaries(open_batches())}
+    return render(request, "jobs/status.html", context)
+
+
+@require_POST
+def retry(request: UserRequest, pk: int) -> HttpResponse:
+    services.retry(batch=get_object_or_404(Batch, pk=pk))
+    messages.success(request, _("Queued again."))
+    return redirect("jobs:list")

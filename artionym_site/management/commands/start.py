@@ -1,0 +1,59 @@
+import signal
+import socket
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser, call_command
+from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
+
+from annotations.accounts.services import first_admin_link
+from annotations.core.commands import HomeCommand
+from annotations.core.home import DEFAULT_PORT
+from artionym_site.supervisor import supervised_worker
+from ml.images import MAX_BYTES
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(HomeCommand):
+    help = "Serve the site, with a worker."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", nargs="?", help="a folder of pictures or a CSV file, to import first")
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
+        parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="the port to listen on (%(default)s)")
+
+    def handle(self, *, path: str | None, host: str, port: int, **options: Any) -> None:
+        listener = _listen(host, port)  # first, so that a busy port shows before a long import
+        if path:
+            call_command("import_collection", "--", path)
+
+        name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS and not settings.BASE_URL else name)
+        url = settings.BASE_URL or f"http://{name}:{listener.getsockname()[1]}"
+        server = create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=8,
+            max_request_body_size=MAX_BYTES + 2**20,
+            ident="Artionym",
+        )
+
+        self.stdout.write(f"\nArtionym is running at {url}/ (Ctrl-C stops it).\nIts data is in {settings.HOME}")
+        if link := first_admin_link():
+            self.stdout.write(f"\nCreate the first admin with this one-time link:\n\n    {url}{link}\n\n")
+        self.stdout.flush()
+
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), supervised_worker():
+            server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}, port {port}. Try another --port or --host. ({error})") from error

@@ -1,0 +1,174 @@
+"""All settings. Those that a museum may change come from ARTIONYM_* variables: see docs/reference.md."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_cache_dir, user_data_dir
+from tzlocal import get_localzone_name
+
+from artionym_site.secret_key import stored_secret_key
+
+
+def _variable(name: str, default: str = "") -> str:
+    return os.environ.get(f"ARTIONYM_{name}", "").strip() or default
+
+
+HOME = Path(_variable("HOME", user_data_dir("artionym", appauthor=False))).expanduser().resolve()
+CACHE = Path(_variable("CACHE", user_cache_dir("artionym", appauthor=False))).expanduser().resolve()
+ENCODER = os.path.expanduser(_variable("ENCODER", "google/siglip2-base-patch16-224"))  # noqa: PTH111
+BASE_URL = _variable("BASE_URL").rstrip("/")
+DEBUG = _variable("DEBUG") == "1"
+SECRET_KEY = stored_secret_key(HOME)
+
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if BASE_URL:
+    _base = urlsplit(BASE_URL)
+    if _base.scheme not in ("http", "https") or not _base.hostname or _base.path:
+        raise ImproperlyConfigured(f"ARTIONYM_BASE_URL must look like https://art.example.org, not {BASE_URL}")
+    ALLOWED_HOSTS.append(_base.hostname)
+    CSRF_TRUSTED_ORIGINS = [BASE_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+
+INSTALLED_APPS = [
+    "artionym_site",
+    "annotations.core",
+    "annotations.accounts",
+    "annotations.jobs",
+    "annotations.collection",
+    "annotations.suggestions",
+    "annotations.review",
+    "annotations.exchange",
+    "axes",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "annotations.accounts.access.RoleMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "artionym_site.urls"
+WSGI_APPLICATION = "artionym_site.wsgi.application"
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": HOME / "artionym.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # A transaction that starts by reading fails at once if it later finds another writer.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = HOME / "images"
+STORAGES = {
+    "default": {"BACKEND": "annotations.core.storage.AtomicFileStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+# Uploads go to disk whatever their size, since pictures are decoded from files.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+
+CELERY_BROKER_URL = f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # a lost ring only delays a job: workers look at the table as well
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+
+# The wheel carries these two folders inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "annotations.core.templatetags.pages",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "annotations.core.forms.FormRenderer"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:login"
+LOGIN_REDIRECT_URL = "home"
+# Browsers share cookies between ports, so Django's usual names would clash with other local sites.
+SESSION_COOKIE_NAME = "artionym_session"
+CSRF_COOKIE_NAME = "artionym_csrf"
+
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a stranger elsewhere cannot lock anyone out
+AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = get_localzone_name() or "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": "WARNING"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "pyvips": {"level": "ERROR"},  # warns of every private tag in a scanner's TIFF
+        "waitress.queue": {"level": "ERROR"},  # warns whenever a page of thumbnails arrives at once
+    },
+}

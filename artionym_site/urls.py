@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from annotations.review.views.gallery import home
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("", include("annotations.accounts.urls")),
+    path("", include("annotations.review.urls")),
+    path("", include("annotations.exchange.urls")),
+    path("images/", include("annotations.collection.urls")),
+    path("jobs/", include("annotations.jobs.urls")),
+]

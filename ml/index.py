@@ -1,0 +1,35 @@
+"""Compares one vector with a whole collection's, in a quarter of the memory that float32 would take."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.vectors import Vectors
+
+ROWS_AT_ONCE = 2048  # few enough that their float32 copy stays in the processor's cache
+
+
+class VectorIndex:
+    """Rows are rounded to 8 bits, which moves a cosine by about 0.001."""
+
+    def __init__(self) -> None:
+        self.keys: NDArray[np.int64] = np.empty(0, np.int64)
+        self._scales: Vectors = np.empty(0, np.float32)
+        self._blocks: list[NDArray[np.int8]] = []
+
+    def add(self, keys: Sequence[int], vectors: Vectors) -> None:
+        scales = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
+        rows = np.rint(vectors / scales[:, None]).astype(np.int8)
+        if self._blocks and len(self._blocks[-1]) + len(rows) <= ROWS_AT_ONCE:
+            rows = np.concatenate([self._blocks.pop(), rows])
+        self._blocks.append(rows)
+        self._scales = np.concatenate([self._scales, scales])
+        self.keys = np.concatenate([self.keys, keys])
+
+    def ranked(self, query: Vectors) -> NDArray[np.int64]:
+        """All the keys, the most alike first."""
+        if not self._blocks:
+            return self.keys
+        scores = np.concatenate([block.astype(np.float32) @ query for block in self._blocks]) * self._scales
+        return self.keys[np.argsort(-scores)]
