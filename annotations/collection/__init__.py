@@ -1,0 +1,1 @@
+"""The catalogue: paintings, artists, tags and pictures, with their history."""

@@ -1,0 +1,221 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotations.collection.provenance import Origin, Provenance
+
+MAX_NAME_LENGTH = 500  # ids, artists and tags: short enough for any database's index
+MAX_TITLE_LENGTH = 2_000
+MAX_TEXT_LENGTH = 32_000  # fits a spreadsheet's cell
+
+
+class Image(models.Model):
+    """An original file and its renditions, stored once however many paintings show it."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    format = models.CharField(max_length=4)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.format.upper()}, {self.width} × {self.height}"
+
+    @property
+    def thumbnail_url(self) -> str:
+        return reverse("images:rendition", args=[self.sha256, "thumbnail"])
+
+    @property
+    def display_url(self) -> str:
+        return reverse("images:rendition", args=[self.sha256, "display"])
+
+
+class Artist(models.Model):
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH, unique=True)
+    folded_name = models.CharField(max_length=MAX_NAME_LENGTH, db_index=True)
+    # A merged spelling stays, so that the next import of it finds the right artist.
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="spellings", verbose_name=_("merged into")
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TagQuerySet(models.QuerySet["Tag"]):
+    def in_use(self) -> "TagQuerySet":
+        """The collection's own vocabulary. Other rows exist only for history and rejections to point at."""
+        return self.filter(models.Exists(PaintingTag.objects.filter(tag=models.OuterRef("pk"))))
+
+
+class Tag(models.Model):
+    label = models.CharField(_("label"), max_length=MAX_NAME_LENGTH)
+    synonyms = models.JSONField(_("synonyms"), default=list)
+    uri = models.URLField(_("vocabulary URI"), max_length=MAX_NAME_LENGTH, blank=True)
+
+    objects = TagQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class TagName(models.Model):
+    """Every label and synonym, so that a word leads to one tag only."""
+
+    key = models.CharField(max_length=MAX_NAME_LENGTH, primary_key=True)
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="names")
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    VAL = "val"
+    TEST = "test"
+
+
+class PaintingQuerySet(models.QuerySet["Painting"]):
+    def present(self) -> "PaintingQuerySet":
+        return self.filter(deleted=False)
+
+    def for_cards(self) -> "PaintingQuerySet":
+        shown = ("titles", "date", "museum_id", "accession_number", "file_name", "restricted", "reviewed")
+        return self.select_related("image", "artist").only(*shown, "image", "artist")
+
+
+class Painting(models.Model):
+    """Changed only through `history`, which keeps the record, the search index and `version` in step."""
+
+    museum_id = models.CharField(_("id"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
+    accession_number = models.CharField(_("accession number"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="paintings", verbose_name=_("picture"))
+    artist = models.ForeignKey(Artist, models.PROTECT, null=True, related_name="paintings", verbose_name=_("artist"))
+    restricted = models.BooleanField(_("picture restricted to staff"), default=False)
+    reviewed = models.BooleanField(_("reviewed"), default=False)
+    deleted = models.BooleanField(_("deleted"), default=False)
+    version = models.PositiveIntegerField(default=1)
+    updated_at = models.DateTimeField(default=timezone.now)
+    split = models.CharField(_("split"), max_length=5, choices=Split, blank=True)
+
+    titles = models.JSONField(_("titles"), default=list)  # of `Title`, the primary one first
+    date = models.CharField(_("date"), max_length=MAX_NAME_LENGTH, blank=True)
+    style = models.CharField(_("style"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
+    file_name = models.TextField(_("file"), blank=True)
+    medium = models.TextField(_("medium"), max_length=MAX_TEXT_LENGTH, blank=True)
+    dimensions = models.TextField(_("dimensions"), max_length=MAX_TEXT_LENGTH, blank=True)
+    credit_line = models.TextField(_("credit line"), max_length=MAX_TEXT_LENGTH, blank=True)
+    rights = models.TextField(_("rights"), max_length=MAX_TEXT_LENGTH, blank=True)
+    description = models.TextField(_("description"), max_length=MAX_TEXT_LENGTH, blank=True)
+    tags = models.ManyToManyField(Tag, through="PaintingTag", related_name="paintings", verbose_name=_("tags"))
+    other_columns = models.JSONField(_("other columns"), default=dict)
+
+    # What the museum's files last said, which tells their changes from a cataloger's at the next import.
+    imported = models.JSONField(default=dict)
+    imported_image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+")
+
+    objects = PaintingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["museum_id"], condition=~models.Q(museum_id=""), name="one_painting_per_id")
+        ]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(deleted=False), name="painting_present"),
+            models.Index(fields=["id"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.accession_number or self.museum_id or self.file_name
+
+    def get_absolute_url(self) -> str:
+        return reverse("review:painting", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return self.titles[0]["text"] if self.titles else ""
+
+
+class PaintingTag(models.Model):
+    painting = models.ForeignKey(Painting, models.CASCADE, related_name="tag_links", db_index=False)
+    tag = models.ForeignKey(Tag, models.PROTECT, related_name="links")
+    origin = models.CharField(max_length=10, choices=Origin)
+    person = models.CharField(max_length=150, blank=True)
+    model_version = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["painting", "tag"], name="tag_once_per_painting")]
+
+    def __str__(self) -> str:
+        return str(self.tag)
+
+    @property
+    def provenance(self) -> Provenance:
+        return {"origin": self.origin, "person": self.person, "model_version": self.model_version}
+
+
+class SearchEntry(models.Model):
+    """A painting's words, folded. Made from the other tables, and apart from them so that it scans quickly."""
+
+    painting = models.OneToOneField(Painting, models.CASCADE, primary_key=True, related_name="search")
+    sort_title = models.CharField(max_length=100, db_index=True)
+    headline = models.TextField()  # titles and ids, whose matches come first
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.headline
+
+
+class Action(models.TextChoices):
+    IMPORT = "import", _("Imported")
+    EDIT = "edit", _("Edited")
+    REPLACE_IMAGE = "replace_image", _("Replaced the picture")
+    DELETE = "delete", _("Deleted")
+    RESTORE = "restore", _("Brought back")
+    REVIEW = "review", _("Reviewed")
+    REVIEW_TAG = "review_tag", _("Reviewed by tag")
+    EDIT_TAG = "edit_tag", _("Edited a tag")
+    MERGE_ARTISTS = "merge_artists", _("Merged artists")
+    UNDO = "undo", _("Undid a change")
+
+
+class Change(models.Model):
+    """One thing that someone did, to any number of records."""
+
+    action = models.CharField(max_length=20, choices=Action)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)  # none from the command line
+    note = models.TextField(blank=True)
+    made_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.get_action_display()}: {self.note}" if self.note else self.get_action_display()
+
+
+class Revision(models.Model):
+    """What a change did to one painting, artist or tag: the fields that differ, before and after.
+
+    A painting's `tags` map each tag's key to its `Provenance`, or to None where the painting lacks it.
+    """
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="revisions")
+    painting = models.ForeignKey(Painting, models.CASCADE, null=True, related_name="revisions")
+    artist = models.ForeignKey(Artist, models.CASCADE, null=True, related_name="revisions")
+    tag = models.ForeignKey(Tag, models.CASCADE, null=True, related_name="revisions")
+    is_addition = models.BooleanField(default=False)  # the painting entered the collection here
+    before = models.JSONField(default=dict)
+    after = models.JSONField(default=dict)
+    undone = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Revision {self.pk}"
+
+    @property
+    def record(self) -> Painting | Artist | Tag:
+        record = self.painting or self.artist or self.tag
+        assert record is not None
+        return record
+
+    @property
+    def can_be_undone(self) -> bool:
+        return not (self.undone or self.is_addition or self.change.action == Action.UNDO)

@@ -1,0 +1,58 @@
+"""What catalogers do to paintings and tags."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotations.accounts.models import User
+from annotations.collection.history import locked, locked_at_version, recording
+from annotations.collection.images import file_hash, prepare_image, saved_images
+from annotations.collection.models import Action, Change, Painting, Tag
+from annotations.collection.names import artist_ids, tag_ids, tag_key
+from annotations.collection.provenance import Origin, provenance, retitled
+from annotations.core.errors import Refusal
+
+
+def edit_painting(*, by: User, painting_id: int, version: int, values: dict[str, Any]) -> None:
+    """`values` has `titles` and `tags` as whole lists of text, `artist` as a name, and the rest as stored."""
+    source = provenance(Origin.PERSON, by)
+    values = dict(values)
+    with recording(Change(action=Action.EDIT, user=by)) as ledger:
+        painting = locked_at_version(painting_id, version)
+        if "titles" in values:
+            values["titles"] = retitled(painting.titles, values["titles"], source)
+        if "artist" in values:
+            name = values.pop("artist")
+            values["artist_id"] = artist_ids([name]).get(name)
+        if "tags" in values:
+            dropped = dict.fromkeys(painting.tag_links.values_list("tag_id", flat=True))
+            values["tags"] = dropped | dict.fromkeys(tag_ids(values["tags"]).values(), source)
+        ledger.revise(painting, values)
+
+
+def replace_image(*, by: User, painting_id: int, path: Path, file_name: str) -> None:
+    """The earlier picture stays in storage, so this can be undone."""
+    image = prepare_image(path, file_hash(path))
+    with recording(Change(action=Action.REPLACE_IMAGE, user=by)) as ledger:
+        values = {"image_id": saved_images([image])[image.sha256].pk, "file_name": file_name}
+        ledger.revise(locked(Painting, painting_id), values)
+
+
+def set_deleted(*, by: User, painting_id: int, deleted: bool) -> None:
+    with recording(Change(action=Action.DELETE if deleted else Action.RESTORE, user=by)) as ledger:
+        ledger.revise(locked(Painting, painting_id), {"deleted": deleted})
+
+
+def edit_tag(*, by: User, tag_id: int, shown: Mapping[str, Any], values: dict[str, Any]) -> None:
+    """Both have `label`, `synonyms` and `uri`. An old label stays as a synonym, for later imports to find."""
+    with recording(Change(action=Action.EDIT_TAG, user=by, note=values["label"])) as ledger:
+        tag = locked(Tag, tag_id)
+        if any(getattr(tag, field) != value for field, value in shown.items()):
+            raise Refusal(
+                _("This tag was changed after you opened it: see its history below. Save again to use your entries.")
+            )
+        synonyms = {tag_key(name): name for name in [*values["synonyms"], tag.label]}
+        synonyms.pop(tag_key(values["label"]), None)
+        ledger.revise(tag, values | {"synonyms": list(synonyms.values())})
