@@ -1,0 +1,1 @@
+"""Embeddings, what the engines suggest, and what catalogers decide about it."""

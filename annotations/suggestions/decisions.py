@@ -1,0 +1,114 @@
+"""A cataloger's answers: the only way that a suggestion enters the catalogue."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotations.accounts.models import User
+from annotations.collection.history import locked_at_version, recording
+from annotations.collection.models import Action, Change, Painting
+from annotations.collection.names import tag_ids
+from annotations.collection.provenance import Origin, Provenance, provenance, retitled
+from annotations.suggestions.models import STARTER_VERSION, Decision, Outcome
+from annotations.suggestions.offers import Offer
+
+_ORIGINS = {Outcome.ACCEPTED: Origin.ACCEPTED, Outcome.EDITED: Origin.EDITED, Outcome.OWN: Origin.PERSON}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    picked_title: str = ""  # the suggestion that `title` began as
+    title: str = ""
+    make_primary: bool = False
+    accepted_tags: Sequence[str] = ()
+    rejected_tags: Sequence[str] = ()
+    own_tags: Sequence[str] = ()
+
+
+def decide(*, by: User, painting_id: int, version: int, offer: Offer, verdict: Verdict) -> Change:
+    """`offer` is what the cataloger saw, which a worker may have replaced since."""
+    with recording(Change(action=Action.REVIEW, user=by)) as ledger:
+        painting = locked_at_version(painting_id, version)
+        decisions = _tag_decisions(offer, verdict)
+        values: dict[str, Any] = {
+            "reviewed": True,
+            "tags": {d.tag_id: _source(d, by) for d in decisions if d.outcome != Outcome.REJECTED},
+        }
+        if on_title := _title_decision(offer, verdict):
+            decisions.append(on_title)
+            if verdict.title:
+                texts = [title["text"] for title in painting.titles]
+                texts = [verdict.title, *texts] if verdict.make_primary else [*texts, verdict.title]
+                values["titles"] = retitled(painting.titles, texts, _source(on_title, by))
+        revision = ledger.revise_or_note(painting, values)
+        for decision in decisions:
+            decision.revision, decision.painting = revision, painting
+        Decision.objects.bulk_create(decisions)
+    return ledger.change
+
+
+def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Collection[int]) -> Change:
+    """One tag on many paintings. Those that someone has given it meanwhile are left as they are."""
+    with recording(Change(action=Action.REVIEW_TAG, user=by, note=label)) as ledger:
+        tag_id = tag_ids([label])[label]
+        paintings = Painting.objects.present().filter(pk__in=[*accepted, *rejected]).exclude(tags=tag_id)
+        decisions = []
+        for painting in paintings.select_for_update().order_by("pk"):
+            outcome = Outcome.ACCEPTED if painting.pk in accepted else Outcome.REJECTED
+            decision = Decision(painting=painting, tag_id=tag_id, outcome=outcome, model_version=STARTER_VERSION)
+            tags = {tag_id: _source(decision, by)} if painting.pk in accepted else {}
+            decision.revision = ledger.revise_or_note(painting, {"tags": tags})
+            decisions.append(decision)
+        Decision.objects.bulk_create(decisions)
+    return ledger.change
+
+
+def undone_verdict(*, painting: Painting, by: User, offer: Offer) -> Verdict:
+    """What she answered before an undo, so that mending one slip does not mean answering everything again."""
+    revision = painting.revisions.filter(change__action=Action.REVIEW, change__user=by).order_by("pk").last()
+    if revision is None or not revision.undone:
+        return Verdict()
+    decisions = list(revision.decisions.select_related("tag"))
+    on_title = next((decision for decision in decisions if decision.tag is None), Decision())
+    rejected = [d.tag.label for d in decisions if d.tag and d.outcome == Outcome.REJECTED]
+    added = [d.tag.label for d in decisions if d.tag and d.outcome != Outcome.REJECTED]
+    offered = {*offer.tags, *offer.more_tags}
+    return Verdict(
+        picked_title=on_title.suggested_title,
+        title=on_title.title,
+        make_primary=any(title["text"] == on_title.title for title in revision.after.get("titles", [])[:1]),
+        accepted_tags=[label for label in added if label in offered],
+        rejected_tags=rejected,
+        own_tags=[label for label in added if label not in offered],
+    )
+
+
+def _title_decision(offer: Offer, verdict: Verdict) -> Decision | None:
+    if not verdict.title:
+        return Decision(outcome=Outcome.REJECTED, model_version=offer.titles_version) if offer.titles else None
+    if verdict.title in offer.titles:  # however it got into the field, these are the model's words
+        outcome, suggested = Outcome.ACCEPTED, verdict.title
+    elif verdict.picked_title:
+        outcome, suggested = Outcome.EDITED, verdict.picked_title
+    else:
+        outcome, suggested = Outcome.OWN, ""
+    return Decision(outcome=outcome, model_version=offer.titles_version, suggested_title=suggested, title=verdict.title)
+
+
+def _tag_decisions(offer: Offer, verdict: Verdict) -> list[Decision]:
+    # Where two answers name one tag, the later in this list holds: typing a tag outweighs rejecting it.
+    answers = [
+        *((label, Outcome.REJECTED) for label in verdict.rejected_tags),
+        *((label, Outcome.OWN) for label in verdict.own_tags),
+        *((label, Outcome.ACCEPTED) for label in verdict.accepted_tags),
+    ]
+    ids = tag_ids(label for label, _outcome in reversed(answers))
+    outcomes = {ids[label]: outcome for label, outcome in answers}
+    return [
+        Decision(tag_id=tag, outcome=outcome, model_version=offer.tags_version) for tag, outcome in outcomes.items()
+    ]
+
+
+def _source(decision: Decision, by: User) -> Provenance:
+    origin = _ORIGINS[Outcome(decision.outcome)]
+    return provenance(origin, by, "" if origin == Origin.PERSON else decision.model_version)

@@ -1,0 +1,67 @@
+"""Stored vectors of pictures and phrases. Nothing here runs a model."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import numpy as np
+from django.conf import settings
+from django.db.models import QuerySet
+
+from annotations.core.batches import batched
+from annotations.suggestions.models import Embedding, PhraseEmbedding
+from ml.hub import model_key
+from ml.vectors import Vectors
+
+_STORED_TYPE = np.dtype("<f2")
+_model_key = cache(model_key)
+
+
+def encoder_key() -> str:
+    return _model_key(settings.ENCODER)
+
+
+def current_embeddings() -> QuerySet[Embedding]:
+    return Embedding.objects.filter(encoder=encoder_key())
+
+
+def as_stored(vectors: Vectors) -> Vectors:
+    """Rounded as storage would, so that a fresh vector gives the same suggestions as a stored one."""
+    return vectors.astype(_STORED_TYPE).astype(np.float32)
+
+
+def image_vectors(image_ids: Iterable[int]) -> dict[int, Vectors]:
+    return {
+        image_id: _unpacked(vector)
+        for some in batched(image_ids)
+        for image_id, vector in current_embeddings().filter(image__in=some).values_list("image", "vector")
+    }
+
+
+def save_image_vectors(vectors: Mapping[int, Vectors]) -> None:
+    rows = [Embedding(image_id=pk, encoder=encoder_key(), vector=_packed(vector)) for pk, vector in vectors.items()]
+    Embedding.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def phrase_vectors(phrases: Iterable[str]) -> dict[str, Vectors]:
+    """Those that a worker has embedded so far."""
+    by_digest = {_digest(phrase): phrase for phrase in phrases}
+    rows = PhraseEmbedding.objects.in_bulk(by_digest, field_name="digest")
+    return {by_digest[digest]: _unpacked(row.vector) for digest, row in rows.items()}
+
+
+def save_phrase_vectors(vectors: Mapping[str, Vectors]) -> None:
+    rows = [PhraseEmbedding(digest=_digest(phrase), vector=_packed(vector)) for phrase, vector in vectors.items()]
+    PhraseEmbedding.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _digest(phrase: str) -> str:
+    return hashlib.sha256(f"{encoder_key()}\n{phrase}".encode()).hexdigest()
+
+
+def _packed(vector: Vectors) -> bytes:
+    return vector.astype(_STORED_TYPE).tobytes()
+
+
+def _unpacked(stored: bytes | memoryview) -> Vectors:
+    return np.frombuffer(stored, _STORED_TYPE).astype(np.float32)
