@@ -1,0 +1,1 @@
+"""Bringing the museum's files in."""

@@ -1,0 +1,119 @@
+"""Reads a CSV file as people save it."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from django.utils.translation import gettext as _
+
+from annotations.collection.text import one_line
+from annotations.core.errors import Refusal
+from annotations.exchange.columns import FIELDS, KEY_FIELDS, OTHER, BadCell, heading_key, recognised
+from annotations.exchange.paths import FileFinder
+from annotations.exchange.records import Record, Source
+
+MAX_SHEET_BYTES = 1024**3
+ROWS_ABOVE_HEADINGS = 30
+DELIMITERS = ",;\t|"
+
+csv.field_size_limit(MAX_SHEET_BYTES)  # cells have limits of their own, which refuse one row and not the file
+
+
+def read_sheet(path: Path) -> Source:
+    if path.stat().st_size > MAX_SHEET_BYTES:
+        raise Refusal(_("%(file)s is over the limit of 1 GB.") % {"file": path.name})
+    decoded = from_bytes(path.read_bytes()).best()
+    if decoded is None:
+        raise Refusal(_("%(file)s is not text. Save it as “CSV UTF-8”.") % {"file": path.name})
+    text = str(decoded)
+
+    delimiter, heading_row = _find_headings(text, path.name)
+    rows = _numbered_rows(text, delimiter, heading_row, path.name)
+    table = _Table(next(rows)[1], path)
+    source = Source(path.name, [table.record(number, cells) for number, cells in rows if table.is_record(cells)])
+    if not decoded.encoding.startswith(("utf", "ascii")):
+        note = _(
+            "%(file)s was read as %(encoding)s. If accents look wrong, save it as “CSV UTF-8” and import it again."
+        )
+        source.notes.append(note % {"file": path.name, "encoding": decoded.encoding})
+    return source
+
+
+def _find_headings(text: str, name: str) -> tuple[str, int]:
+    """The delimiter and the row, counted from 0, under which the most columns are recognised."""
+    candidates = {
+        (delimiter, number): recognised(cells).values()
+        for delimiter in DELIMITERS
+        for number, cells in enumerate(islice(_reader(text[:100_000], delimiter), ROWS_ABOVE_HEADINGS))
+    }
+    keyed = [place for place, fields in candidates.items() if any(key in fields for key in KEY_FIELDS)]
+    if not keyed:
+        raise Refusal(
+            _("%(file)s has no column headed “id”, “accession number” or “file” to tell its paintings apart.")
+            % {"file": name}
+        )
+    return max(keyed, key=lambda place: len(candidates[place]))
+
+
+def _reader(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _numbered_rows(text: str, delimiter: str, skipped: int, name: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        # Strict, or one unclosed quotation mark would swallow the rows after it.
+        for number, cells in enumerate(_reader(text, delimiter, strict=True), start=1):
+            if number > skipped:
+                yield number, cells
+    except csv.Error as error:
+        raise Refusal(
+            _("%(file)s, row %(row)s: a quotation mark is unclosed or misplaced. Inside a quoted cell, write it twice.")
+            % {"file": name, "row": number + 1}
+        ) from error
+
+
+class _Table:
+    def __init__(self, headings: list[str], path: Path) -> None:
+        self._headings = [one_line(heading) for heading in headings]
+        self._fields = recognised(headings)
+        self._files = FileFinder(path.parent)
+        uses = Counter(heading_key(heading) or heading for heading in self._headings if heading)
+        if twice := next((h for h in self._headings if uses[heading_key(h) or h] > 1), None):
+            raise Refusal(_("%(file)s has two columns headed “%(heading)s”.") % {"file": path.name, "heading": twice})
+        self._width = max(position for position, heading in enumerate(self._headings) if heading) + 1
+
+    def is_record(self, cells: list[str]) -> bool:
+        """Not an empty row, nor the headings again where two exports were joined."""
+        tidied = [one_line(cell) for cell in cells[: self._width]]
+        return any(map(str.strip, cells)) and tidied != self._headings[: self._width]
+
+    def record(self, number: int, cells: list[str]) -> Record:
+        record = Record(_("row %(number)s") % {"number": number}, {"other_columns": {}})
+        cells = cells + [""] * (self._width - len(cells))
+        for position, cell in enumerate(cells[: self._width]):
+            heading = self._headings[position] or _("column %(number)s") % {"number": position + 1}
+            name = self._fields.get(position)
+            try:
+                value = (FIELDS[name] if name else OTHER).value(cell)
+            except BadCell as reason:
+                record.problem = f"“{heading}” {reason}"
+                continue
+            if name:
+                record.values[name] = value
+            else:
+                record.values["other_columns"][heading] = value
+            if name == "file_name" and value:
+                record.path, record.file_as_written = self._files.find(value), cell
+
+        if any(map(str.strip, cells[self._width :])):
+            record.problem = _("it has more cells than there are headings; is a comma outside quotation marks?")
+        elif not any(record.values.get(key) for key in KEY_FIELDS):
+            record.problem = record.problem or _("it has no id, accession number or file")
+        elif self._width > 1 and not record.path and sum(bool(cell.strip()) for cell in cells) == 1:
+            record.problem = _("only one of its cells is filled, as in a note or a total")
+        return record

@@ -1,0 +1,52 @@
+"""Suggestions for files that are not in the collection."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotations.core.batches import batched
+from annotations.exchange.pictures import each_picture
+from annotations.exchange.records import Record
+from annotations.suggestions.embeddings import as_stored
+from annotations.suggestions.engines import encoder, live_engines
+from ml.engines import TAGS_PER_WORK, Work
+from ml.images import Picture, read_picture
+from ml.progress import Progress
+
+RECORDS_AT_ONCE = 16
+
+
+def suggestions_for(records: list[Record], *, all_tags: bool, progress: Progress) -> Iterator[dict[str, Any]]:
+    """One line for each record, in order. Of a record's values, only the artist and the style are looked at."""
+    done = 0
+    for some in batched(records, RECORDS_AT_ONCE):
+        pictures = each_picture((record.path for record in some if record.path), read_picture)
+        lines: list[dict[str, Any]] = [{"file": record.file_as_written} for record in some]
+        readable = []
+        for record, line in zip(some, lines, strict=True):
+            picture = pictures[record.path] if record.path else _("%(place)s names no file") % {"place": record.place}
+            if isinstance(picture, Picture):
+                readable.append((record, picture, line))
+            else:
+                line["error"] = str(picture)
+        if readable:
+            engines = live_engines(progress)
+            vectors = as_stored(
+                encoder(progress).embed_pictures([picture.display for _record, picture, _line in readable])
+            )
+            works = [
+                Work(vector, record.values.get("artist", ""), record.values.get("style", ""))
+                for vector, (record, _picture, _line) in zip(vectors, readable, strict=True)
+            ]
+            suggested = zip(
+                engines.titles.suggest(works),
+                engines.tags.suggest(works, None if all_tags else TAGS_PER_WORK),
+                strict=True,
+            )
+            for (_record, _picture, line), (titles, tags) in zip(readable, suggested, strict=True):
+                line.update(titles=list(map(asdict, titles)), tags=list(map(asdict, tags)))
+        yield from lines
+        done += len(some)
+        progress(_("Suggesting"), done, len(records))
