@@ -1,0 +1,1 @@
+"""The cataloger's pages."""

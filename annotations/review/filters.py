@@ -1,0 +1,74 @@
+from typing import Any
+
+import django_filters
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from annotations.collection.models import Artist, Painting, PaintingQuerySet
+from annotations.collection.names import find_tags
+from annotations.collection.search import search
+from annotations.review.forms.fields import NameInput
+from ml.text import fold
+
+SHOWN = {
+    "to_review": (_("Not reviewed"), Q(reviewed=False)),
+    "reviewed": (_("Reviewed"), Q(reviewed=True)),
+    "untitled": (_("Without a title"), Q(titles=[])),
+    "untagged": (_("Without tags"), Q(tag_links=None)),
+    "no_picture": (_("Without a picture"), Q(image=None)),
+    "restricted": (_("Restricted to staff"), Q(restricted=True)),
+    "deleted": (_("Deleted"), Q(deleted=True)),
+}
+ORDERS = {
+    "newest": (_("Newest first"), ["-pk"]),
+    "oldest": (_("Oldest first"), ["pk"]),
+    "title": (_("Title"), ["search__sort_title", "pk"]),
+    "artist": (_("Artist"), ["artist__folded_name", "pk"]),
+    "changed": (_("Last changed"), ["-updated_at", "-pk"]),
+}
+
+
+def _styles() -> list[tuple[str, str]]:
+    styles = Painting.objects.exclude(style="").order_by("style").values_list("style", flat=True).distinct()
+    return [(style, style) for style in styles]
+
+
+def _choices(options: dict[str, Any]) -> list[tuple[str, Any]]:
+    return [(value, label) for value, (label, _meaning) in options.items()]
+
+
+class PaintingFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter(label=_("Search"), method="by_words")
+    artist = django_filters.CharFilter(label=_("Artist"), method="by_artist", widget=NameInput("artist"))
+    tag = django_filters.CharFilter(label=_("Tag"), method="by_tag", widget=NameInput("tag"))
+    style = django_filters.ChoiceFilter(label=_("Style"), choices=_styles, empty_label=_("Any"))
+    show = django_filters.ChoiceFilter(
+        label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state"
+    )
+    order = django_filters.ChoiceFilter(
+        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Best match"), method="in_order"
+    )
+
+    def filter_queryset(self, queryset: PaintingQuerySet) -> PaintingQuerySet:
+        if self.form.cleaned_data.get("show") != "deleted":
+            queryset = queryset.present()
+        return super().filter_queryset(queryset.order_by("-pk"))
+
+    def by_words(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
+        return search(paintings, value)
+
+    def by_artist(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
+        """A whole name means that artist alone, and a part of one every artist who has it."""
+        artists = Artist.objects.filter(name=value)
+        if not artists.exists():
+            artists = Artist.objects.filter(folded_name__contains=fold(value))
+        return paintings.filter(Q(artist__in=artists) | Q(artist__in=artists.values("merged_into")))
+
+    def by_tag(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
+        return paintings.filter(tags__in=find_tags([value]).values())
+
+    def by_state(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
+        return paintings.filter(SHOWN[value][1])
+
+    def in_order(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
+        return paintings.order_by(*ORDERS[value][1])

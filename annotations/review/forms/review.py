@@ -1,0 +1,50 @@
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotations.collection.models import MAX_TITLE_LENGTH, Painting
+from annotations.review.forms.fields import (
+    LineField,
+    TagsField,
+)
+from annotations.review.forms.sealing import sealed, unsealed
+from annotations.suggestions.decisions import Verdict
+from annotations.suggestions.offers import Offer
+
+
+class ReviewForm(forms.Form):
+    picked_title = forms.ChoiceField(required=False)
+    title = LineField(label=_("Title to save"), max_length=MAX_TITLE_LENGTH)
+    make_primary = forms.BooleanField(label=_("Make it the primary title"), required=False)
+    accepted_tags = forms.MultipleChoiceField(required=False)
+    rejected_tags = forms.MultipleChoiceField(required=False)
+    own_tags = TagsField(label=_("Add a tag"))
+
+    def __init__(self, painting: Painting, offer: Offer, data: Any = None, initial: Any = None) -> None:
+        super().__init__(data, initial=initial)
+        self.painting_id, self.version, self.offer = painting.pk, painting.version, offer
+        tags = [*offer.tags, *offer.more_tags]
+        for name, options in (
+            ("picked_title", offer.titles),
+            ("accepted_tags", tags),
+            ("rejected_tags", tags),
+        ):
+            self.fields[name].choices = [(option, option) for option in options]  # type: ignore[attr-defined]
+
+    @classmethod
+    def submitted(cls, painting: Painting, data: QueryDict) -> "ReviewForm":
+        version, offer = unsealed(data, f"review {painting.pk}")
+        form = cls(painting, Offer(**offer), data)
+        form.version = version
+        return form
+
+    @property
+    def shown(self) -> str:
+        return sealed([self.version, asdict(self.offer)], f"review {self.painting_id}")
+
+    def verdict(self) -> Verdict:
+        values = self.cleaned_data
+        return Verdict(**values | {"title": values["title"] or values["picked_title"]})

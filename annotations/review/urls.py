@@ -1,0 +1,29 @@
+from django.urls import path, re_path
+
+from annotations.review.views import artists, gallery, history, painting, queue, tags
+
+app_name = "review"
+urlpatterns = [
+    path("paintings/", gallery.gallery, name="gallery"),
+    re_path(r"^names/(?P<kind>artist|tag)/$", gallery.complete, name="complete"),
+    path("paintings/<int:pk>/", painting.show, name="painting"),
+    path("paintings/<int:pk>/similar/", painting.similar, name="similar"),
+    path("paintings/<int:pk>/edit/", painting.edit, name="edit"),
+    path("paintings/<int:pk>/picture/", painting.replace_image, name="replace_image"),
+    path("paintings/<int:pk>/delete/", painting.set_deleted, {"deleted": True}, name="delete"),
+    path("paintings/<int:pk>/restore/", painting.set_deleted, {"deleted": False}, name="restore"),
+    path("review/", queue.next_painting, name="queue"),
+    path("review/<int:pk>/", queue.review, name="decide"),
+    path("review/<int:pk>/skip/", queue.skip, name="skip"),
+    path("review/skipped/", queue.revisit_skipped, name="revisit_skipped"),
+    path("review/undo/", queue.undo, name="undo_step"),
+    path("tags/", tags.tags, name="tags"),
+    path("tags/<int:pk>/", tags.edit, name="tag"),
+    path("tags/review/", tags.review, name="by_tag"),
+    path("tags/review/decide/", tags.decide, name="decide_tag"),
+    path("artists/", artists.artists, name="artists"),
+    path("history/", history.changes, name="changes"),
+    path("history/<int:pk>/", history.change, name="change"),
+    path("history/<int:pk>/undo/", history.undo_change, name="undo_change"),
+    path("history/revisions/<int:pk>/undo/", history.undo_revision, name="undo_revision"),
+]

@@ -1,0 +1,29 @@
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+
+from annotations.accounts.access import UserRequest, open_to
+from annotations.accounts.models import Role
+from annotations.collection.completion import artist_names, tag_labels
+from annotations.collection.models import Painting
+from annotations.collection.text import one_line
+from annotations.core.http import page_of
+from annotations.review.filters import PaintingFilter
+
+PAINTINGS_PER_PAGE = 48
+
+
+@open_to(*Role)
+def home(request: UserRequest) -> HttpResponse:
+    return redirect("review:gallery") if request.user.is_staff else render(request, "accounts/rater_home.html")
+
+
+def gallery(request: UserRequest) -> HttpResponse:
+    filters = PaintingFilter(request.GET, Painting.objects.for_cards())
+    page = page_of(request, filters.qs, PAINTINGS_PER_PAGE)
+    context = {"form": filters.form, "page": page, "is_empty": not (page or Painting.objects.exists())}
+    return render(request, "review/gallery.html", context)
+
+
+def complete(request: UserRequest, kind: str) -> JsonResponse:
+    names = artist_names if kind == "artist" else tag_labels
+    return JsonResponse({"names": names(one_line(request.GET.get("q", ""))[:100])})

@@ -1,0 +1,65 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import UserRequest
+from annotations.collection import history
+from annotations.collection.differences import described
+from annotations.collection.models import Change, Revision
+from annotations.core.http import page_of, redirect_back, refusals_shown
+
+ROWS_PER_PAGE = 50
+
+
+def changes(request: UserRequest) -> HttpResponse:
+    page = page_of(request, Change.objects.order_by("-pk").values_list("pk", flat=True), ROWS_PER_PAGE)
+    listed = list(_counted(Change.objects.filter(pk__in=list(page))).select_related("user").order_by("-pk"))
+    alone = _with_records(Revision.objects.filter(change__in=[change for change in listed if change.size == 1]))
+    records = {revision.change_id: revision.record for revision in alone}
+    rows = [(change, records.get(change.pk)) for change in listed]
+    return render(request, "review/changes.html", {"page": page, "rows": rows})
+
+
+def change(request: UserRequest, pk: int) -> HttpResponse:
+    change = get_object_or_404(_counted(Change.objects.all()), pk=pk)
+    page = page_of(request, _with_records(change.revisions.order_by("pk")), ROWS_PER_PAGE)
+    return render(request, "review/change.html", {"change": change, "page": page, "history": described(page)})
+
+
+@require_POST
+def undo_change(request: UserRequest, pk: int) -> HttpResponse:
+    return _undo(request, Revision.objects.filter(change=get_object_or_404(Change, pk=pk)))
+
+
+@require_POST
+def undo_revision(request: UserRequest, pk: int) -> HttpResponse:
+    return _undo(request, Revision.objects.filter(pk=pk))
+
+
+def just_made(request: UserRequest) -> Change | None:
+    """The change that a redirect names, for the page to confirm and offer to undo."""
+    pk = request.GET.get("change", "")
+    if not (pk.isdecimal() and len(pk) < 19):
+        return None
+    return _counted(Change.objects.filter(pk=pk, user=request.user)).filter(standing__gt=0).first()
+
+
+def _undo(request: UserRequest, revisions: QuerySet[Revision]) -> HttpResponse:
+    with refusals_shown(request):
+        history.undo(by=request.user, revisions=revisions)
+        messages.success(request, _("Undone."))
+    return redirect_back(request)
+
+
+def _counted(changes: QuerySet[Change]) -> Any:
+    undoable = Q(revisions__undone=False, revisions__is_addition=False)
+    return changes.annotate(size=Count("revisions"), standing=Count("revisions", filter=undoable))
+
+
+def _with_records(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
+    return revisions.select_related("change__user", "painting", "artist", "tag")

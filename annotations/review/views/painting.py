@@ -1,0 +1,93 @@
+from pathlib import Path
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import UserRequest
+from annotations.collection import services
+from annotations.collection.differences import described
+from annotations.collection.history import StaleEdit
+from annotations.collection.models import Painting
+from annotations.collection.text import one_line
+from annotations.core.errors import Refusal
+from annotations.review.forms.painting import ImageForm, PaintingForm
+from annotations.suggestions.offers import offer_for
+from annotations.suggestions.ranking import similar_paintings
+from ml.images import UnreadableImage
+
+SIMILAR_SHOWN = 12
+
+
+def painting_or_404(pk: int) -> Painting:
+    return get_object_or_404(Painting.objects.select_related("image", "artist"), pk=pk)
+
+
+def show(request: UserRequest, pk: int) -> HttpResponse:
+    painting = painting_or_404(pk)
+    context = {
+        "painting": painting,
+        "tag_links": painting.tag_links.select_related("tag").order_by("tag__label"),
+        "other_columns": list(painting.other_columns.items()),  # a template would take a column "items" for this
+        "offer": offer_for(painting),
+        "history": described(painting.revisions.select_related("change__user").order_by("-pk")),
+        "image_form": ImageForm(),
+    }
+    return render(request, "review/painting.html", context)
+
+
+def similar(request: UserRequest, pk: int) -> HttpResponse:
+    paintings = similar_paintings(painting_or_404(pk), SIMILAR_SHOWN)
+    return render(request, "review/similar.html", {"paintings": paintings})
+
+
+def edit(request: UserRequest, pk: int) -> HttpResponse:
+    painting = painting_or_404(pk)
+    form = PaintingForm(painting, request.POST or None)
+    context: dict[str, Any] = {"painting": painting, "form": form}
+    if form.is_valid():
+        try:
+            services.edit_painting(by=request.user, painting_id=pk, version=form.version, values=form.changes())
+        except StaleEdit as conflict:
+            painting = painting_or_404(pk)
+            form, theirs = form.rebased(painting)
+            context = {"painting": painting, "form": form, "conflict": conflict, "theirs": theirs}
+            return render(request, "review/edit.html", context, status=409)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Saved."))
+            return redirect(painting)
+    return render(request, "review/edit.html", context)
+
+
+@require_POST
+def replace_image(request: UserRequest, pk: int) -> HttpResponse:
+    painting = painting_or_404(pk)
+    form = ImageForm(request.POST, request.FILES)
+    if not form.is_valid():
+        messages.error(request, _("Choose a picture first."))
+        return redirect(painting)
+    upload = form.cleaned_data["picture"]
+    try:
+        services.replace_image(
+            by=request.user,
+            painting_id=pk,
+            path=Path(upload.temporary_file_path()),
+            file_name=one_line(upload.name),
+        )
+    except UnreadableImage as reason:
+        messages.error(request, _("%(file)s was not used: %(reason)s.") % {"file": upload.name, "reason": reason})
+    else:
+        messages.success(request, _("The picture is saved. Its suggestions are on their way."))
+    return redirect(painting)
+
+
+@require_POST
+def set_deleted(request: UserRequest, pk: int, deleted: bool) -> HttpResponse:
+    painting = painting_or_404(pk)
+    services.set_deleted(by=request.user, painting_id=pk, deleted=deleted)
+    return redirect(painting)

@@ -1,0 +1,74 @@
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.db.models import Count, Q
+from django.db.models.functions import Lower
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import UserRequest
+from annotations.collection.completion import tags_matching
+from annotations.collection.differences import described
+from annotations.collection.models import Tag
+from annotations.collection.names import find_tags
+from annotations.collection.services import edit_tag
+from annotations.collection.text import one_line
+from annotations.core.errors import Refusal
+from annotations.core.http import page_of, reload_when
+from annotations.review.forms.tags import TagChoiceForm, TagForm, TagVerdictForm
+from annotations.review.views.history import just_made
+from annotations.suggestions.decisions import decide_tag
+from annotations.suggestions.ranking import likeliest_for_tag
+
+TAGS_PER_PAGE = 100
+GRID_SIZE = 24
+
+
+def tags(request: UserRequest) -> HttpResponse:
+    query = one_line(request.GET.get("q", ""))[:100]
+    counted = tags_matching(query).annotate(painting_count=Count("links", filter=Q(links__painting__deleted=False)))
+    page = page_of(request, counted.order_by("-painting_count", Lower("label")), TAGS_PER_PAGE)
+    return render(request, "review/tags.html", {"page": page, "query": query, "form": TagChoiceForm()})
+
+
+def edit(request: UserRequest, pk: int) -> HttpResponse:
+    tag = get_object_or_404(Tag, pk=pk)
+    form = TagForm(tag, request.POST or None)
+    if form.is_valid():
+        try:
+            edit_tag(by=request.user, tag_id=pk, shown=form.initial, values=form.cleaned_data)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+            form.initial = TagForm(tag).initial  # she has now been told, so saving again goes through
+        else:
+            messages.success(request, _("Saved."))
+            return redirect("review:tags")
+    history = described(tag.revisions.select_related("change__user").order_by("-pk"))
+    return render(request, "review/tag.html", {"tag": tag, "form": form, "history": history})
+
+
+def review(request: UserRequest) -> HttpResponse:
+    form = TagChoiceForm(request.GET)
+    if not form.is_valid():
+        return redirect("review:tags")
+    typed = form.cleaned_data["tag"]
+    tag = find_tags([typed]).get(typed)
+    label = tag.label if tag and tag.links.exists() else typed
+    paintings = likeliest_for_tag(label, tag, GRID_SIZE)
+    if request.htmx:  # the waiting page asks whether the ranking is ready
+        return reload_when(paintings is not None)
+    context = {"form": form, "label": label, "paintings": paintings, "change": just_made(request)}
+    return render(request, "review/tag_grid.html", context)
+
+
+@require_POST
+def decide(request: UserRequest) -> HttpResponse:
+    form = TagVerdictForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest(form.errors.as_text())
+    label, ticked = form.cleaned_data["tag"], set(form.cleaned_data["ticked"])
+    rejected = set(form.cleaned_data["offered"]) - ticked if form.cleaned_data["reject_others"] else set()
+    change = decide_tag(by=request.user, label=label, accepted=ticked, rejected=rejected)
+    return redirect(reverse("review:by_tag", query={"tag": label, "change": change.pk or ""}))

@@ -1,0 +1,88 @@
+// Sends pictures one by one, so that each gets its own answer and one bad file costs nothing else.
+
+const UPLOADS_AT_ONCE = 2;
+const SYSTEM_FILE = /^(\.|thumbs\.db$|desktop\.ini$)/i;
+
+const form = document.getElementById("upload");
+const results = document.getElementById("upload-results");
+const progress = document.getElementById("upload-progress");
+const waiting = [];
+const counts = { total: 0, done: 0, added: 0, refused: 0 };
+let senders = 0;
+
+function refusal(file, reason) {
+  const row = Object.assign(document.createElement("li"), { className: "refused" });
+  row.append(
+    Object.assign(document.createElement("span"), { textContent: file.name }),
+    Object.assign(document.createElement("span"), { textContent: reason, className: "outcome" }),
+  );
+  return row;
+}
+
+async function send(file) {
+  if (file.size > Number(form.dataset.maxBytes)) return refusal(file, form.dataset.tooLarge);
+  const body = new FormData();
+  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+  body.set("pictures", file);
+  const html = await fetch(form.action, { method: "POST", body, headers: { "HX-Request": "true" } })
+    .then((response) => (response.ok ? response.text() : ""))
+    .catch(() => "");
+  return new DOMParser().parseFromString(html, "text/html").querySelector("li") ?? refusal(file, form.dataset.notSent);
+}
+
+function showProgress() {
+  progress.hidden = false;
+  Object.assign(progress.querySelector("progress"), { max: counts.total, value: counts.done });
+  progress.querySelector("[role=status]").textContent = form.dataset.summary.replace(/{(\w+)}/g, (_, name) => counts[name]);
+  progress.querySelector("a").hidden = counts.done < counts.total;
+}
+
+async function sendWaiting() {
+  senders += 1;
+  while (waiting.length) {
+    const row = await send(waiting.shift());
+    counts.done += 1;
+    if (row.className in counts) counts[row.className] += 1;
+    if (row.className === "refused") results.prepend(row);
+    else results.append(row);
+    showProgress();
+  }
+  senders -= 1;
+}
+
+function add(file) {
+  waiting.push(file);
+  counts.total += 1;
+  showProgress();
+  if (senders < UPLOADS_AT_ONCE) sendWaiting();
+}
+
+async function addEntry(entry) {
+  if (SYSTEM_FILE.test(entry.name)) return;
+  if (entry.isFile) return entry.file(add, () => results.prepend(refusal(entry, form.dataset.notSent)));
+  const reader = entry.createReader();
+  // A folder is listed in portions, until one comes back empty.
+  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+    some.forEach(addEntry);
+  }
+}
+
+form.elements.pictures.addEventListener("change", ({ target }) => {
+  [...target.files].forEach(add);
+  target.value = "";
+});
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  form.classList.add("dragged-over");
+});
+document.addEventListener("dragleave", () => form.classList.remove("dragged-over"));
+document.addEventListener("drop", (event) => {
+  event.preventDefault();
+  form.classList.remove("dragged-over");
+  for (const item of event.dataTransfer.items) {
+    const entry = item.webkitGetAsEntry();
+    if (entry) addEntry(entry);
+    else if (item.kind === "file") add(item.getAsFile());
+  }
+});
+addEventListener("beforeunload", (event) => counts.done < counts.total && event.preventDefault());

@@ -1,0 +1,42 @@
+// Opens with the picture that the page already has, and sharpens once the full-size tiles are ready.
+
+const dialog = document.getElementById("zoom");
+let viewer;
+
+function loadLibrary() {
+  // The viewer adds this style sheet unless it finds one, and the content security policy would refuse it.
+  const placeholder = document.createElement("style");
+  placeholder.dataset.openseadragonMobileCss = "";
+  placeholder.type = "text/plain";
+  const script = Object.assign(document.createElement("script"), { src: dialog.dataset.library });
+  document.head.append(placeholder, script);
+  return new Promise((resolve, reject) => Object.assign(script, { onload: resolve, onerror: reject }));
+}
+
+async function createViewer() {
+  await loadLibrary();
+  const created = OpenSeadragon({
+    element: dialog.querySelector(".viewer"),
+    tileSources: { type: "image", url: dialog.dataset.preview },
+    drawer: "canvas",
+    showNavigationControl: false,
+    maxZoomPixelRatio: 3,
+    animationTime: matchMedia("(prefers-reduced-motion)").matches ? 0 : 0.6,
+    timeout: 300_000,
+  });
+  created.addOnceHandler("open", () => created.addTiledImage({ tileSource: dialog.dataset.tiles }));
+  return created;
+}
+
+async function open() {
+  dialog.showModal();
+  viewer ??= createViewer();
+  (await viewer).canvas.focus();
+}
+
+for (const element of document.querySelectorAll("[data-zooms]")) element.addEventListener("click", open);
+for (const button of document.querySelectorAll("[data-zoom-by]")) {
+  button.addEventListener("click", async () => (await viewer).viewport.zoomBy(button.dataset.zoomBy).applyConstraints());
+}
+// Enter would otherwise reopen the viewer from the button, when it should save the review.
+dialog?.addEventListener("close", () => document.getElementById("review") && document.activeElement.blur());

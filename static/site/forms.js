@@ -1,0 +1,45 @@
+// What every page's forms share: names offered while typing, lists of tags, and one submission per press.
+
+async function offerNames(input) {
+  const typed = input.value;
+  const response = await fetch(`${input.list.dataset.source}?${new URLSearchParams({ q: typed })}`);
+  if (!response.ok || response.redirected) return;
+  const { names } = await response.json();
+  if (input.value === typed) input.list.replaceChildren(...names.map((name) => new Option("", name)));
+}
+
+function addTag(input) {
+  const widget = input.closest(".tag-input");
+  const chip = widget.querySelector("template").content.cloneNode(true);
+  chip.querySelector("input").value = chip.querySelector("span").textContent = input.value.trim();
+  widget.querySelector(".chips").append(chip);
+  input.value = "";
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.list?.dataset.source) offerNames(target).catch(() => {}); // typing works without the offers
+});
+
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const { target } = event;
+    if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey) return;
+    if (!target.matches(".tag-input > input") || !target.value.trim()) return;
+    event.preventDefault();
+    addTag(target);
+  },
+  { capture: true },
+);
+
+for (const input of document.querySelectorAll("[data-select]")) input.select();
+
+// A second press while the first is on its way would act twice, or conflict with the first.
+const PATIENCE_MS = 3000;
+let submittedAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.target.getAttribute("method") !== "post") return;
+  if (performance.now() - submittedAt < PATIENCE_MS) event.preventDefault();
+  else submittedAt = performance.now();
+});
+addEventListener("pageshow", () => (submittedAt = -Infinity));
