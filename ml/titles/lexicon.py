@@ -7,6 +7,7 @@ Each TOML file in `starter_lexicon/` holds one table per topic, and each table l
     specific = ["Still Life with {Pears|a Jug}", "{Basket|Bowl} of Fruit"]
 
 Braces hold alternatives, so the last line makes four titles. `Kind` says which list a title belongs in.
+A topic groups titles that could suit the same picture; a work's suggestions lean towards one topic.
 """
 
 import itertools
@@ -16,11 +17,53 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ml.text import fold
+from ml.text import fold, words
 
 LEXICON_FOLDER = Path(__file__).with_name("starter_lexicon")
 
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+
+# Words that add nothing to what a title says is in the picture.
+_FILLERS = frozenset(
+    words(
+        "a an the and at by in of on with from to for over under among before after his her s "
+        "young little two three four scene view study dress"
+    )
+)
+# Each line's words count as its first.
+_SYNONYMS = {
+    synonym: group[0]
+    for group in map(
+        words,
+        [
+            "woman women lady ladies noblewoman female girl",
+            "man men gentleman nobleman male",
+            "child children baby",
+            "madonna virgin",
+            "portrait head bust",
+            "flower bouquet bloom blossom flowering floral",
+            "forest wood wooded grove",
+            "sea seascape",
+            "coast coastal shore seashore",
+            "harbor port",
+            "boat sailboat ship",
+            "river riverbank",
+            "town city cityscape",
+            "road path",
+            "cow cattle",
+            "rock rocky",
+            "snow snowy",
+            "storm stormy",
+            "moon moonlight moonlit",
+            "evening dusk twilight",
+            "dance dancer dancing ballerina",
+            "bath bather bathing",
+            "crucifixion crucifix",
+            "abstract abstraction composition",
+        ],
+    )
+    for synonym in group
+}
 
 
 class Kind(StrEnum):
@@ -59,6 +102,13 @@ def expand(pattern: str) -> list[str]:
     if any(not title or set(title) & set("{|}") for title in titles):
         raise ValueError(f'"{pattern}" is empty, or has a stray brace or bar.')
     return titles
+
+
+def ideas(title: str) -> frozenset[str]:
+    """What a title speaks of: the same for "Portrait of a Young Lady" and "Head of a Woman"."""
+    telling = [word for word in words(title) if word not in _FILLERS]
+    singular = (word if word in _SYNONYMS else word.removesuffix("s") for word in telling)
+    return frozenset(_SYNONYMS.get(word, word) for word in singular) or frozenset([fold(title)])
 
 
 def _read_file(path: Path) -> list[Entry]:
