@@ -101,9 +101,11 @@ class _Original:
             pyvips.vips_lib.vips_error_clear()
             raise UnreadableImage("not a JPEG, PNG, WebP or TIFF image")
         # The limits here replace the decoders' own, which refuse a large scan saved as one strip.
-        self._options = "" if b"Webp" in pyvips.ffi.string(loader) else "unlimited=true"
+        self._options = "fail_on=error" + ("" if b"Webp" in pyvips.ffi.string(loader) else ",unlimited=true")
         self._source = source
         header = pyvips.Image.new_from_source(source, self._options)
+        if header.interpretation == "b-w" and header.format != "uchar":  # nothing says which value is white
+            raise UnreadableImage("greyscale must have 8 or 16 bits, unsigned")
         self.format = _FORMATS[header.get("vips-loader")]
         on_its_side = header.get_typeof("orientation") and header.get("orientation") >= 5
         self.size = (header.height, header.width) if on_its_side else (header.width, header.height)
@@ -116,7 +118,6 @@ class _Original:
             height=height,
             size="force",
             option_string=self._options,
-            fail_on="error",
             **({"output_profile": "srgb"} if self._needs_profile else {}),
         ).colourspace("srgb")
         if image.hasalpha():
@@ -134,4 +135,5 @@ def _opened(path: Path) -> Iterator[_Original]:
                 raise UnreadableImage(f"{pixels / 1e6:,.0f} megapixels is over the limit of {MAX_PIXELS // 10**6}")
             yield original
         except pyvips.Error as error:
-            raise UnreadableImage("the image is damaged or cut short") from error
+            cause = (error.detail or error.message).strip().splitlines()[0]
+            raise UnreadableImage(f"the image is damaged, cut short or of a rare kind ({cause})") from error

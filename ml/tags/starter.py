@@ -27,9 +27,7 @@ INFERRED_MARGIN = 1.0
 class StarterTags:
     """Holds one row for each starter subject, then one for each own subject that is none of them."""
 
-    def __init__(
-        self, embed_starter: EmbedPhrases, embed_own: EmbedPhrases, own: Sequence[Subject] = ()
-    ) -> None:
+    def __init__(self, embed_starter: EmbedPhrases, embed_own: EmbedPhrases, own: Sequence[Subject] = ()) -> None:
         entries = starter_entries()
         labels, added = _merge(starter_subjects(), own)
         self._labels = [*labels, *(subject.label for subject in added)]

@@ -48,9 +48,7 @@ def parse_entries(text: str) -> list[Entry]:
             subject = Subject(match["label"], _listed(match["synonyms"]))
             entries.append(Entry(subject, facet, _listed(match["broader"])))
         else:
-            raise ValueError(
-                f'"{line}" is neither "[facet: quota]" nor, under one, "label (synonyms) > implied".'
-            )
+            raise ValueError(f'"{line}" is neither "[facet: quota]" nor, under one, "label (synonyms) > implied".')
     return entries
 
 

@@ -95,8 +95,7 @@ def read_lexicon(folder: Path = LEXICON_FOLDER) -> list[Entry]:
 def expand(pattern: str) -> list[str]:
     """Every title that a pattern stands for: "{Red|Blue} Square" is "Red Square" and "Blue Square"."""
     choices = [
-        part.split("|") if position % 2 else [part]
-        for position, part in enumerate(_ALTERNATIVES.split(pattern))
+        part.split("|") if position % 2 else [part] for position, part in enumerate(_ALTERNATIVES.split(pattern))
     ]
     titles = [" ".join("".join(parts).split()) for parts in itertools.product(*choices)]
     if any(not title or set(title) & set("{|}") for title in titles):

@@ -70,8 +70,7 @@ class StarterTitles:
 
         scores = 1 / (1 + np.exp(MIDDLING_MERIT - np.array(picked_merits)))
         return [
-            ScoredTitle(self.titles[shortlist[pick]], float(score))
-            for pick, score in zip(picks, scores, strict=True)
+            ScoredTitle(self.titles[shortlist[pick]], float(score)) for pick, score in zip(picks, scores, strict=True)
         ]
 
 
