@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 from django.utils.translation import gettext as _
 
 from annotations.collection.text import one_line
@@ -19,28 +19,39 @@ from annotations.exchange.records import Record, Source
 MAX_SHEET_BYTES = 1024**3
 ROWS_ABOVE_HEADINGS = 30
 DELIMITERS = ",;\t|"
+ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC  # what spreadsheets write
 
 csv.field_size_limit(MAX_SHEET_BYTES)  # cells have limits of their own, which refuse one row and not the file
 
 
 def read_sheet(path: Path) -> Source:
-    if path.stat().st_size > MAX_SHEET_BYTES:
-        raise Refusal(_("%(file)s is over the limit of 1 GB.") % {"file": path.name})
-    decoded = from_bytes(path.read_bytes()).best()
-    if decoded is None:
-        raise Refusal(_("%(file)s is not text. Save it as “CSV UTF-8”.") % {"file": path.name})
-    text = str(decoded)
-
+    text, encoding = _decoded(path)
     delimiter, heading_row = _find_headings(text, path.name)
     rows = _numbered_rows(text, delimiter, heading_row, path.name)
     table = _Table(next(rows)[1], path)
     source = Source(path.name, [table.record(number, cells) for number, cells in rows if table.is_record(cells)])
-    if not decoded.encoding.startswith(("utf", "ascii")):
-        note = _(
-            "%(file)s was read as %(encoding)s. If accents look wrong, save it as “CSV UTF-8” and import it again."
-        )
-        source.notes.append(note % {"file": path.name, "encoding": decoded.encoding})
+    if not (text.isascii() or encoding.lower().startswith("utf")):
+        note = _("%(file)s was read as %(encoding)s. If accents look wrong, save it as “CSV UTF-8” and import again.")
+        source.notes.append(note % {"file": path.name, "encoding": encoding})
     return source
+
+
+def _decoded(path: Path) -> tuple[str, str]:
+    if path.stat().st_size > MAX_SHEET_BYTES:
+        raise Refusal(_("%(file)s is over the limit of 1 GB.") % {"file": path.name})
+    content = path.read_bytes()
+    encoding = chardet.detect(content, encoding_era=ENCODINGS, max_bytes=MAX_SHEET_BYTES, prefer_superset=True)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise Refusal(_("%(file)s is not plain text. Save it as “CSV UTF-8”.") % {"file": path.name})
+    try:
+        return content.decode(encoding), encoding
+    except UnicodeDecodeError as error:
+        raise Refusal(
+            _("%(file)s, line %(line)s: the text is not %(encoding)s like the rest. Save it as “CSV UTF-8”.")
+            % {"file": path.name, "line": content.count(b"\n", 0, error.start) + 1, "encoding": encoding}
+        ) from error
 
 
 def _find_headings(text: str, name: str) -> tuple[str, int]:
@@ -48,7 +59,9 @@ def _find_headings(text: str, name: str) -> tuple[str, int]:
     candidates = {
         (delimiter, number): recognised(cells).values()
         for delimiter in DELIMITERS
-        for number, cells in enumerate(islice(_reader(text[:100_000], delimiter), ROWS_ABOVE_HEADINGS))
+        for number, cells in enumerate(
+            islice(_reader(io.StringIO(text[:100_000], newline=""), delimiter), ROWS_ABOVE_HEADINGS)
+        )
     }
     keyed = [place for place, fields in candidates.items() if any(key in fields for key in KEY_FIELDS)]
     if not keyed:
@@ -59,17 +72,18 @@ def _find_headings(text: str, name: str) -> tuple[str, int]:
     return max(keyed, key=lambda place: len(candidates[place]))
 
 
-def _reader(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _reader(lines: io.StringIO, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _numbered_rows(text: str, delimiter: str, skipped: int, name: str) -> Iterator[tuple[int, list[str]]]:
-    number = 0
+    lines = io.StringIO(text, newline="")
+    number = len(list(islice(_reader(lines, delimiter), skipped)))
     try:
         # Strict, or one unclosed quotation mark would swallow the rows after it.
-        for number, cells in enumerate(_reader(text, delimiter, strict=True), start=1):
-            if number > skipped:
-                yield number, cells
+        for cells in _reader(lines, delimiter, strict=True):
+            number += 1
+            yield number, cells
     except csv.Error as error:
         raise Refusal(
             _("%(file)s, row %(row)s: a quotation mark is unclosed or misplaced. Inside a quoted cell, write it twice.")
