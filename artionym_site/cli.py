@@ -1,5 +1,6 @@
 """The `artionym` command."""
 
+import io
 import os
 import sys
 
@@ -10,6 +11,8 @@ from django.core.management import execute_from_command_line, get_commands, load
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "artionym_site.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may hold what the terminal cannot show
     try:
         django.setup()
     except ImproperlyConfigured as error:

@@ -150,6 +150,8 @@ AXES_VERBOSE = False
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        # The hash is that of the one style sheet which the zoom viewer writes into the page.
+        "style-src": [SELF, "'sha256-9xTiqzfwFaL2SGb1rmr8gysEwVVjIvqWAgmZgqFqpEE='"],
         "base-uri": [NONE],
         "form-action": [SELF],
         "frame-ancestors": [NONE],

@@ -13,6 +13,7 @@ from annotations.collection.names import artist_ids
 from annotations.core.errors import Refusal
 from ml.text import words
 
+BIRTH_YEAR_DOUBT = 10
 # Nationality and life dates, as in "Claude Monet (French, 1840–1926)". Without a year it may be "(the Younger)".
 _BIOGRAPHY = re.compile(r"\([^()]*\d{3}[^()]*\)")
 
@@ -27,7 +28,13 @@ def likely_duplicates() -> list[list[Artist]]:
     groups = defaultdict(list)
     for artist in artists_with_counts():
         groups[tuple(sorted(words(_BIOGRAPHY.sub(" ", artist.name))))].append(artist)
-    return [group for name, group in groups.items() if name and len(group) > 1]
+    return [group for name, group in groups.items() if name and len(group) > 1 and _are_contemporaries(group)]
+
+
+def _are_contemporaries(artists: list[Artist]) -> bool:
+    """Father and son often share a name."""
+    births = [int(year[0]) for artist in artists if (year := re.search(r"\d{4}", artist.name))]
+    return not births or max(births) - min(births) <= BIRTH_YEAR_DOUBT
 
 
 def merge_artists(*, by: User, artist_pks: list[int], name: str) -> Change:

@@ -19,17 +19,18 @@ from annotations.core.batches import batched
 from annotations.core.errors import Refusal
 
 Record = TypeVar("Record", bound=Painting | Artist | Tag)
+Versioned = TypeVar("Versioned", bound=Painting | Tag)
 
 # Revised and undone like any field, but no part of the catalogue.
 BOOKKEEPING = frozenset({"imported", "imported_image_id"})
 
 
 class StaleEdit(Refusal):
-    def __init__(self, painting: Painting) -> None:
-        latest = painting.revisions.select_related("change__user").latest("pk").change
+    def __init__(self, record: Painting | Tag) -> None:
+        latest = record.revisions.select_related("change__user").latest("pk").change
         super().__init__(
-            _("%(who)s changed this painting after you opened it. Nothing was saved, and your entries are kept below.")
-            % {"who": latest.user or _("An import")}
+            _("%(who)s changed “%(record)s” after you opened it. Nothing was saved, and your entries are kept below.")
+            % {"who": latest.user or _("An import"), "record": record}
         )
 
 
@@ -37,11 +38,11 @@ def locked(model: type[Record], pk: int) -> Record:
     return model._default_manager.select_for_update().get(pk=pk)  # type: ignore[return-value]
 
 
-def locked_at_version(pk: int, version: int) -> Painting:
-    painting = locked(Painting, pk)
-    if painting.version != version:
-        raise StaleEdit(painting)
-    return painting
+def locked_at_version(model: type[Versioned], pk: int, version: int) -> Versioned:
+    record = locked(model, pk)
+    if record.version != version:
+        raise StaleEdit(record)
+    return record
 
 
 class Ledger:
@@ -80,6 +81,7 @@ class Ledger:
             self._prepare_painting(record, after)
         elif isinstance(record, Tag):
             index_names(record)
+            record.version += 1
             self._to_reindex.update(record.links.values_list("painting_id", flat=True))
             self._vocabulary_changed = True
         else:

@@ -53,6 +53,7 @@ class Tag(models.Model):
     label = models.CharField(_("label"), max_length=MAX_NAME_LENGTH)
     synonyms = models.JSONField(_("synonyms"), default=list)
     uri = models.URLField(_("vocabulary URI"), max_length=MAX_NAME_LENGTH, blank=True)
+    version = models.PositiveIntegerField(default=1)
 
     objects = TagQuerySet.as_manager()
 

@@ -1,10 +1,7 @@
 """What catalogers do to paintings and tags."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-
-from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.collection.history import locked, locked_at_version, recording
@@ -12,7 +9,6 @@ from annotations.collection.images import file_hash, prepare_image, saved_images
 from annotations.collection.models import Action, Change, Painting, Tag
 from annotations.collection.names import artist_ids, tag_ids, tag_key
 from annotations.collection.provenance import Origin, provenance, retitled
-from annotations.core.errors import Refusal
 
 
 def edit_painting(*, by: User, painting_id: int, version: int, values: dict[str, Any]) -> None:
@@ -20,7 +16,7 @@ def edit_painting(*, by: User, painting_id: int, version: int, values: dict[str,
     source = provenance(Origin.PERSON, by)
     values = dict(values)
     with recording(Change(action=Action.EDIT, user=by)) as ledger:
-        painting = locked_at_version(painting_id, version)
+        painting = locked_at_version(Painting, painting_id, version)
         if "titles" in values:
             values["titles"] = retitled(painting.titles, values["titles"], source)
         if "artist" in values:
@@ -45,14 +41,11 @@ def set_deleted(*, by: User, painting_id: int, deleted: bool) -> None:
         ledger.revise(locked(Painting, painting_id), {"deleted": deleted})
 
 
-def edit_tag(*, by: User, tag_id: int, shown: Mapping[str, Any], values: dict[str, Any]) -> None:
-    """Both have `label`, `synonyms` and `uri`. An old label stays as a synonym, for later imports to find."""
-    with recording(Change(action=Action.EDIT_TAG, user=by, note=values["label"])) as ledger:
-        tag = locked(Tag, tag_id)
-        if any(getattr(tag, field) != value for field, value in shown.items()):
-            raise Refusal(
-                _("This tag was changed after you opened it: see its history below. Save again to use your entries.")
-            )
-        synonyms = {tag_key(name): name for name in [*values["synonyms"], tag.label]}
-        synonyms.pop(tag_key(values["label"]), None)
+def edit_tag(*, by: User, tag_id: int, version: int, values: dict[str, Any]) -> None:
+    """`values` may have `label`, `synonyms` and `uri`. An old label stays as a synonym, for imports to find."""
+    with recording(Change(action=Action.EDIT_TAG, user=by)) as ledger:
+        tag = locked_at_version(Tag, tag_id, version)
+        ledger.change.note = label = values.get("label", tag.label)
+        synonyms = {tag_key(name): name for name in [*values.get("synonyms", tag.synonyms), tag.label]}
+        synonyms.pop(tag_key(label), None)
         ledger.revise(tag, values | {"synonyms": list(synonyms.values())})

@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.models import Artist, Painting, PaintingQuerySet
@@ -19,11 +19,11 @@ SHOWN = {
     "restricted": (_("Restricted to staff"), Q(restricted=True)),
     "deleted": (_("Deleted"), Q(deleted=True)),
 }
-ORDERS = {
+ORDERS: dict[str, tuple[Any, list[Any]]] = {
     "newest": (_("Newest first"), ["-pk"]),
     "oldest": (_("Oldest first"), ["pk"]),
     "title": (_("Title"), ["search__sort_title", "pk"]),
-    "artist": (_("Artist"), ["artist__folded_name", "pk"]),
+    "artist": (_("Artist"), [F("artist__folded_name").asc(nulls_last=True), "pk"]),
     "changed": (_("Last changed"), ["-updated_at", "-pk"]),
 }
 
@@ -46,7 +46,7 @@ class PaintingFilter(django_filters.FilterSet):
         label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state"
     )
     order = django_filters.ChoiceFilter(
-        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Best match"), method="in_order"
+        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Best or newest"), method="in_order"
     )
 
     def filter_queryset(self, queryset: PaintingQuerySet) -> PaintingQuerySet:

@@ -28,7 +28,7 @@ class Verdict:
 def decide(*, by: User, painting_id: int, version: int, offer: Offer, verdict: Verdict) -> Change:
     """`offer` is what the cataloger saw, which a worker may have replaced since."""
     with recording(Change(action=Action.REVIEW, user=by)) as ledger:
-        painting = locked_at_version(painting_id, version)
+        painting = locked_at_version(Painting, painting_id, version)
         decisions = _tag_decisions(offer, verdict)
         values: dict[str, Any] = {
             "reviewed": True,
@@ -85,7 +85,8 @@ def undone_verdict(*, painting: Painting, by: User, offer: Offer) -> Verdict:
 
 def _title_decision(offer: Offer, verdict: Verdict) -> Decision | None:
     if not verdict.title:
-        return Decision(outcome=Outcome.REJECTED, model_version=offer.titles_version) if offer.titles else None
+        # Where the model named the title that the painting has, wanting no other is no rejection.
+        return None if offer.titles_it_has else Decision(outcome=Outcome.REJECTED, model_version=offer.titles_version)
     if verdict.title in offer.titles:  # however it got into the field, these are the model's words
         outcome, suggested = Outcome.ACCEPTED, verdict.title
     elif verdict.picked_title:

@@ -11,6 +11,7 @@ from ml.text import words
 @dataclass(frozen=True)
 class Offer:
     titles: list[str]
+    titles_it_has: list[str]  # suggested too, so there is nothing to decide
     tags: list[str]
     more_tags: list[str]  # less likely, and one click away
     titles_version: str
@@ -18,7 +19,7 @@ class Offer:
 
 
 def offer_for(painting: Painting) -> Offer | None:
-    """Leaves out what the painting has already, and tags that were rejected for it."""
+    """Leaves out the tags that the painting has, and those that were rejected for it."""
     stored = Suggestions.objects.filter(painting=painting, image=painting.image_id).first()
     if stored is None:
         return None
@@ -33,8 +34,10 @@ def offer_for(painting: Painting) -> Offer | None:
         if tag is None or tag.pk not in answered:
             is_suggested.setdefault(tag.label if tag else scored["label"], scored["suggested"])
     own_titles = [words(title["text"]) for title in painting.titles]
+    titles = [title["text"] for title in stored.titles]
     return Offer(
-        titles=[title["text"] for title in stored.titles if words(title["text"]) not in own_titles],
+        titles=[text for text in titles if words(text) not in own_titles],
+        titles_it_has=[text for text in titles if words(text) in own_titles],
         tags=[label for label, suggested in is_suggested.items() if suggested],
         more_tags=[label for label, suggested in is_suggested.items() if not suggested],
         titles_version=stored.titles_version,

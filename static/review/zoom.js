@@ -4,12 +4,8 @@ const dialog = document.getElementById("zoom");
 let viewer;
 
 function loadLibrary() {
-  // The viewer adds this style sheet unless it finds one, and the content security policy would refuse it.
-  const placeholder = document.createElement("style");
-  placeholder.dataset.openseadragonMobileCss = "";
-  placeholder.type = "text/plain";
   const script = Object.assign(document.createElement("script"), { src: dialog.dataset.library });
-  document.head.append(placeholder, script);
+  document.head.append(script);
   return new Promise((resolve, reject) => Object.assign(script, { onload: resolve, onerror: reject }));
 }
 

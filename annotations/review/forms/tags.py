@@ -1,12 +1,10 @@
-from typing import Any
-
 from django import forms
 from django.core.validators import URLValidator
 from django.utils.translation import gettext_lazy as _
 
-from annotations.collection.models import MAX_NAME_LENGTH, Tag
+from annotations.collection.models import MAX_NAME_LENGTH
+from annotations.review.forms.editing import EditForm
 from annotations.review.forms.fields import IdsField, LineField, LinesField, NameInput
-from annotations.review.forms.sealing import sealed, unsealed
 
 
 class TagChoiceForm(forms.Form):
@@ -19,7 +17,7 @@ class TagVerdictForm(TagChoiceForm):
     reject_others = forms.BooleanField(required=False)
 
 
-class TagForm(forms.Form):
+class TagForm(EditForm):
     label = LineField(label=_("Label"), required=True, help_text=_("The old label stays as a synonym."))
     synonyms = LinesField(label=_("Synonyms"))
     uri = forms.URLField(
@@ -30,12 +28,3 @@ class TagForm(forms.Form):
         validators=[URLValidator(schemes=["http", "https"])],
         help_text=_("The term's address in Getty AAT, Iconclass or Wikidata."),
     )
-
-    def __init__(self, tag: Tag, data: Any = None) -> None:
-        self._purpose = f"tag {tag.pk}"
-        current = {name: getattr(tag, name) for name in self.base_fields}
-        super().__init__(data, initial=unsealed(data, self._purpose) if data else current)
-
-    @property
-    def shown(self) -> str:
-        return sealed(self.initial, self._purpose)

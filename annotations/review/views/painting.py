@@ -1,5 +1,5 @@
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -10,11 +10,10 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import UserRequest
 from annotations.collection import services
 from annotations.collection.differences import described
-from annotations.collection.history import StaleEdit
 from annotations.collection.models import Painting
 from annotations.collection.text import one_line
-from annotations.core.errors import Refusal
 from annotations.review.forms.painting import ImageForm, PaintingForm
+from annotations.review.views.editing import edit_page
 from annotations.suggestions.offers import offer_for
 from annotations.suggestions.ranking import similar_paintings
 from ml.images import UnreadableImage
@@ -46,22 +45,15 @@ def similar(request: UserRequest, pk: int) -> HttpResponse:
 
 def edit(request: UserRequest, pk: int) -> HttpResponse:
     painting = painting_or_404(pk)
-    form = PaintingForm(painting, request.POST or None)
-    context: dict[str, Any] = {"painting": painting, "form": form}
-    if form.is_valid():
-        try:
-            services.edit_painting(by=request.user, painting_id=pk, version=form.version, values=form.changes())
-        except StaleEdit as conflict:
-            painting = painting_or_404(pk)
-            form, theirs = form.rebased(painting)
-            context = {"painting": painting, "form": form, "conflict": conflict, "theirs": theirs}
-            return render(request, "review/edit.html", context, status=409)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            messages.success(request, _("Saved."))
-            return redirect(painting)
-    return render(request, "review/edit.html", context)
+    return edit_page(
+        request,
+        painting,
+        form_class=PaintingForm,
+        save=partial(services.edit_painting, painting_id=pk),
+        then=painting.get_absolute_url(),
+        template="review/edit.html",
+        context={"painting": painting},
+    )
 
 
 @require_POST

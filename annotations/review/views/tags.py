@@ -1,11 +1,11 @@
-from django.contrib import messages
+from functools import partial
+
 from django.core.exceptions import BadRequest
 from django.db.models import Count, Q
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
@@ -15,9 +15,9 @@ from annotations.collection.models import Tag
 from annotations.collection.names import find_tags
 from annotations.collection.services import edit_tag
 from annotations.collection.text import one_line
-from annotations.core.errors import Refusal
 from annotations.core.http import page_of, reload_when
 from annotations.review.forms.tags import TagChoiceForm, TagForm, TagVerdictForm
+from annotations.review.views.editing import edit_page
 from annotations.review.views.history import just_made
 from annotations.suggestions.decisions import decide_tag
 from annotations.suggestions.ranking import likeliest_for_tag
@@ -35,18 +35,15 @@ def tags(request: UserRequest) -> HttpResponse:
 
 def edit(request: UserRequest, pk: int) -> HttpResponse:
     tag = get_object_or_404(Tag, pk=pk)
-    form = TagForm(tag, request.POST or None)
-    if form.is_valid():
-        try:
-            edit_tag(by=request.user, tag_id=pk, shown=form.initial, values=form.cleaned_data)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-            form.initial = TagForm(tag).initial  # she has now been told, so saving again goes through
-        else:
-            messages.success(request, _("Saved."))
-            return redirect("review:tags")
-    history = described(tag.revisions.select_related("change__user").order_by("-pk"))
-    return render(request, "review/tag.html", {"tag": tag, "form": form, "history": history})
+    return edit_page(
+        request,
+        tag,
+        form_class=TagForm,
+        save=partial(edit_tag, tag_id=pk),
+        then="review:tags",
+        template="review/tag.html",
+        context={"tag": tag, "history": described(tag.revisions.select_related("change__user").order_by("-pk"))},
+    )
 
 
 def review(request: UserRequest) -> HttpResponse:

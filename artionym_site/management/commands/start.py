@@ -41,9 +41,10 @@ class Command(HomeCommand):
             ident="Artionym",
         )
 
-        self.stdout.write(f"\nArtionym is running at {url}/ (Ctrl-C stops it).\nIts data is in {settings.HOME}")
+        greeting = f"\nArtionym is running at {url}/ (Ctrl-C stops it).\nIts data is in {settings.HOME}\n"
         if link := first_admin_link():
-            self.stdout.write(f"\nCreate the first admin with this one-time link:\n\n    {url}{link}\n\n")
+            greeting += f"\nCreate the first admin with this one-time link:\n\n    {url}{link}\n\n"
+        self.stdout.write(greeting)
         self.stdout.flush()
 
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
