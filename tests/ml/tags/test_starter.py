@@ -128,9 +128,7 @@ def test_an_encoder_that_tells_nothing_apart_still_gives_a_suggestion():
     assert all(0 < tag.score < 1 for tag in tags)
 
 
-names = st.sampled_from(["dog", "Dogs", "DOG", "cow", "cattle", "ship", "boat"]) | st.text(
-    min_size=1, max_size=6
-)
+names = st.sampled_from(["dog", "Dogs", "DOG", "cow", "cattle", "ship", "boat"]) | st.text(min_size=1, max_size=6)
 subjects = st.builds(Subject, names, st.lists(names, max_size=3).map(tuple))
 
 

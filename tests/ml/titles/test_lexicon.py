@@ -94,9 +94,7 @@ def test_titles_are_whole_phrases():
 
 
 def test_what_a_picture_cannot_prove_is_speculative():
-    claims = [
-        entry for entry in LEXICON if re.search("Self-Portrait|Artist's|Seine|in Paris|Rome$", entry.title)
-    ]
+    claims = [entry for entry in LEXICON if re.search("Self-Portrait|Artist's|Seine|in Paris|Rome$", entry.title)]
     assert {entry.kind for entry in claims} == {Kind.SPECULATIVE}
 
 

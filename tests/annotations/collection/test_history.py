@@ -1,0 +1,148 @@
+import pytest
+from django.db import transaction
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.collection.artists import likely_duplicates, merge_artists
+from annotations.collection.history import undo
+from annotations.collection.models import Artist, Painting, Revision, Tag
+from annotations.collection.services import edit_painting, edit_tag
+from annotations.core.errors import Refusal
+from tests.helpers import import_rows, tags_of, titles_of
+
+
+def edit(user, painting, **values):
+    painting.refresh_from_db()
+    edit_painting(by=user, painting_id=painting.pk, version=painting.version, values=values)
+    return Revision.objects.filter(pk=painting.revisions.latest("pk").pk)
+
+
+def rename(user, old, new, synonyms=()):
+    values = {"label": new, "synonyms": list(synonyms), "uri": ""}
+    edit_tag(by=user, tag_id=Tag.objects.get(label=old).pk, version=1, values=values)
+
+
+def state(painting):
+    row = Painting.objects.filter(pk=painting.pk).values("titles", "artist", "date", "restricted", "search__text").get()
+    return row, sorted(painting.tag_links.values_list("tag", "origin", "person"))
+
+
+names = st.sampled_from(["Sea", "sea", "Café", "=SUM(1+1)", "北斎"])
+edits = st.fixed_dictionaries(
+    {},
+    optional={
+        "titles": st.lists(names, max_size=3),
+        "tags": st.lists(names, max_size=3),
+        "artist": names | st.just(""),
+        "date": names,
+        "restricted": st.booleans(),
+    },
+)
+
+
+@given(st.lists(edits, max_size=5))
+def test_undoing_edits_in_reverse_passes_through_every_earlier_state(cleo, tmp_path, changes):
+    with transaction.atomic():
+        (painting,) = import_rows(tmp_path, {"title": "Sea", "artist": "Café", "tags": "Sea|Sky"})
+        steps = []
+        for values in changes:
+            before, revisions_before = state(painting), painting.revisions.count()
+            revision = edit(cleo, painting, **values)
+            if painting.revisions.count() > revisions_before:
+                steps.append((revision, before))
+            else:
+                assert state(painting) == before
+        for revision, before in reversed(steps):
+            undo(by=cleo, revisions=revision)
+            assert state(painting) == before
+        transaction.set_rollback(True)
+
+
+def test_an_edit_marks_only_new_values_as_the_persons(cleo, tmp_path):
+    (painting,) = import_rows(tmp_path, {"title": "Old", "tags": "sea"})
+    edit(cleo, painting, titles=["New", "Old"], tags=["SEA", "boat"])
+    painting.refresh_from_db()
+    assert [(title["origin"], title["person"]) for title in painting.titles] == [("person", "cleo"), ("import", "")]
+    assert sorted(painting.tag_links.values_list("tag__label", "origin")) == [("boat", "person"), ("sea", "import")]
+
+
+def test_undo_never_overwrites_a_later_change_but_passes_unrelated_ones(cleo, carl, tmp_path):
+    (painting,) = import_rows(tmp_path, {"title": "A", "date": "1600"})
+    dating, titling = edit(cleo, painting, date="1610"), edit(cleo, painting, titles=["B"])
+    edit(carl, painting, titles=["C"])
+
+    with pytest.raises(Refusal, match="later change to its titles"):
+        undo(by=cleo, revisions=titling)
+    undo(by=cleo, revisions=dating)
+
+    assert (titles_of(painting), painting.date) == (["C"], "1600")
+    with pytest.raises(Refusal, match="nothing left"):
+        undo(by=cleo, revisions=dating)
+
+
+def test_an_id_belongs_to_one_painting_even_through_undo(cleo, tmp_path):
+    first, second = import_rows(tmp_path, {"title": "First"}, {"title": "Second"})
+    with pytest.raises(Refusal, match="already belongs to “First”"):
+        edit(cleo, second, museum_id="p0")
+    renumbering = edit(cleo, first, museum_id="x")
+    edit(cleo, second, museum_id="p0")
+    with pytest.raises(Refusal, match="already belongs to “Second”"):
+        undo(by=cleo, revisions=renumbering)
+
+
+def test_a_renamed_tag_is_still_found_by_its_old_label_and_its_synonyms(cleo, tmp_path):
+    import_rows(tmp_path, {"tags": "ships"})
+    rename(cleo, "ships", "boat", synonyms=["vessel"])
+    later = import_rows(tmp_path, {"id": "a", "tags": "Ships"}, {"id": "b", "tags": "vessel|boat"})
+    assert [tags_of(painting) for painting in later] == [["boat"], ["boat"]]
+
+
+def test_a_name_in_use_cannot_be_given_to_another_tag(cleo, tmp_path):
+    import_rows(tmp_path, {"tags": "sea|ocean"})
+    with pytest.raises(Refusal, match="already belongs"):
+        rename(cleo, "sea", "sea", synonyms=["Ocean"])
+
+
+def test_a_slip_that_was_undone_leaves_the_vocabulary(cleo, tmp_path):
+    (painting,) = import_rows(tmp_path, {"title": "A"})
+    undo(by=cleo, revisions=edit(cleo, painting, tags=["DOG"]))
+    assert not Tag.objects.in_use().exists()
+    edit(cleo, painting, tags=["dog"])
+    assert tags_of(painting) == ["dog"]
+
+
+def test_merged_spellings_stay_merged_at_the_next_import_until_undone(cleo, tmp_path):
+    spellings = ["MONET, Claude", "Claude Monet (French, 1840–1926)", "Édouard Manet"]
+    paintings = import_rows(tmp_path, *({"artist": name} for name in spellings))
+    (group,) = likely_duplicates()
+
+    change = merge_artists(by=cleo, artist_pks=[artist.pk for artist in group], name="Claude Monet")
+
+    def artists():
+        return [Painting.objects.get(pk=painting.pk).artist.name for painting in paintings]
+
+    assert artists() == ["Claude Monet", "Claude Monet", "Édouard Manet"]
+    import_rows(tmp_path, *({"artist": name} for name in spellings))
+    assert artists() == ["Claude Monet", "Claude Monet", "Édouard Manet"]
+    assert import_rows(tmp_path, {"id": "new", "artist": "MONET, Claude"})[0].artist.name == "Claude Monet"
+
+    undo(by=cleo, revisions=change.revisions.all())
+    assert artists() == spellings
+    assert not Artist.objects.exclude(merged_into=None).exists()
+
+
+def test_merges_never_form_a_chain_or_a_loop(cleo, tmp_path):
+    import_rows(tmp_path, {"artist": "A"}, {"artist": "B"}, {"artist": "C"})
+    a, b, c = Artist.objects.order_by("name").values_list("pk", flat=True)
+    merge_artists(by=cleo, artist_pks=[a, b], name="B")
+    merge_artists(by=cleo, artist_pks=[b, c], name="C")
+    merge_artists(by=cleo, artist_pks=[c], name="A")
+    assert dict(Artist.objects.values_list("pk", "merged_into")) == {a: None, b: a, c: a}
+    assert set(Painting.objects.values_list("artist", flat=True)) == {a}
+
+
+def test_father_and_son_are_not_proposed_as_one(db, tmp_path):
+    names = ["Pieter Brueghel (the Elder)", "Pieter Brueghel (the Younger)"]
+    names += ["David Teniers (Flemish, 1582–1649)", "David Teniers (Flemish, 1610–1690)"]
+    import_rows(tmp_path, *({"artist": name} for name in names))
+    assert likely_duplicates() == []

@@ -1,0 +1,176 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+from django.urls import reverse
+
+from annotations.collection.models import Change, Image, Painting, Tag
+from annotations.collection.services import edit_painting, replace_image, set_deleted
+from annotations.exchange import importer
+from annotations.jobs.models import Job
+from tests.helpers import command, import_rows, picture, sheet, tags_of, titles_of
+
+pytestmark = pytest.mark.django_db
+
+
+def import_sheet(folder, *rows):
+    return command("import_collection", sheet(folder / "works.csv", list(rows)))
+
+
+def edit(user, painting, **values):
+    edit_painting(by=user, painting_id=painting.pk, version=painting.version, values=values)
+
+
+def test_every_field_arrives_as_written(tmp_path):
+    picture(tmp_path / "scans/a.jpg")
+    written = {
+        "accession_number": "075.40",
+        "date": "c. 1615",
+        "medium": "Oil on panel",
+        "dimensions": "99 × 79 cm\nframed: 120 × 100 cm",
+        "credit_line": "Gift of the artist",
+        "style": "Baroque",
+        "description": "=SUM(1+1)",
+        "rights": "CC0",
+        "split": "val",
+    }
+    lists = {"title": "Saint Francis", "alternative_titles": "Franciscus|A Monk", "tags": "Blake, William|Cats|cats"}
+    others = {"id": "007", "file": "scans/a.jpg", "artist": "Rubens", "restricted": "Yes", "Gallery": "208"}
+
+    import_sheet(tmp_path, written | lists | others)
+
+    painting = Painting.objects.get(museum_id="007", artist__name="Rubens", restricted=True, **written)
+    assert titles_of(painting) == ["Saint Francis", "Franciscus", "A Monk"]
+    assert tags_of(painting) == ["Blake, William", "Cats"]
+    assert painting.other_columns == {"Gallery": "208"}
+    assert Job.objects.values_list("status", "arguments").get() == ("queued", {"painting_ids": [painting.pk]})
+
+
+@pytest.mark.parametrize("path", ["", "works.csv"])
+def test_importing_twice_adds_nothing(tmp_path, monkeypatch, path):
+    monkeypatch.setattr(importer, "RECORDS_AT_ONCE", 2)
+    rows = [{"file": picture(tmp_path / f"{n}.png", (n, 0, 0)).name, "tags": "a", "note": "b"} for n in range(5)]
+    sheet(tmp_path / "works.csv", [{"id": n if n % 2 else "", **row} for n, row in enumerate(rows)])
+    assert "5 added" in command("import_collection", tmp_path / path)
+    stored = list(Painting.objects.values()), Change.objects.count(), Job.objects.count()
+
+    assert "0 added, 0 updated, 5 unchanged" in command("import_collection", tmp_path / path)
+    assert (list(Painting.objects.values()), Change.objects.count(), Job.objects.count()) == stored
+
+
+def test_a_folder_names_what_it_cannot_use_and_imports_the_rest(tmp_path):
+    good = picture(tmp_path / "room 1/good.JPG")
+    (tmp_path / "z copy.jpg").write_bytes(good.read_bytes())
+    (tmp_path / "cut.jpg").write_bytes(good.read_bytes()[:200])
+    picture(tmp_path / "animation.gif")
+    for name in ("notes.docx", "Thumbs.db", "._good.JPG"):
+        (tmp_path / name).write_text("not a picture")
+
+    output = command("import_collection", tmp_path)
+
+    assert Painting.objects.count() == 1
+    assert "cut.jpg: refused: the image is damaged" in output
+    assert "animation.gif: refused: not a JPEG" in output
+    assert "room 1/good.JPG: unchanged: it has the same picture as z copy.jpg" in output
+    assert "notes.docx is not a picture" in output
+    assert "Thumbs" not in output
+    assert "._good" not in output
+
+
+def test_a_record_outlasts_its_missing_picture_and_gets_it_later(tmp_path):
+    row = {"id": "1", "title": "Dawn", "file": "late.png"}
+    assert "row 2: added: the picture late.png was left out" in import_sheet(tmp_path, row)
+    picture(tmp_path / "late.png")
+    assert "1 updated" in import_sheet(tmp_path, row)
+    assert Painting.objects.get().image.width == 64
+    assert Job.objects.count() == 1
+
+
+def test_pictures_that_came_first_take_their_records_from_a_sheet(tmp_path):
+    picture(tmp_path / "a.png")
+    command("import_collection", tmp_path)
+    import_sheet(tmp_path, {"id": "recto", "file": "a.png", "title": "A"}, {"id": "verso", "file": "a.png"})
+    command("import_collection", tmp_path)
+    assert list(Painting.objects.order_by("pk").values_list("museum_id", flat=True)) == ["recto", "verso"]
+    assert Image.objects.count() == 1
+
+
+def test_a_repeated_id_is_refused_where_the_rows_differ(tmp_path):
+    output = import_sheet(tmp_path, *({"id": "1", "title": title} for title in "AAB"))
+    assert "row 3: unchanged: it has the same id as row 2" in output
+    assert "row 4: refused: it has the same id as row 2" in output
+    assert Painting.objects.get().title == "A"
+
+
+def test_a_second_import_applies_the_files_changes_and_keeps_the_catalogers(cleo, tmp_path):
+    row = {"id": "1", "title": "Dawn", "date": "1600", "style": "Baroque", "medium": "Oil", "tags": "sea|sky|sun"}
+    (painting,) = import_rows(tmp_path, row)
+    edit(cleo, painting, date="c. 1605", medium="Tempera", titles=["Dawn", "Morning"], tags=["sea", "sun", "boat"])
+
+    output = import_sheet(tmp_path, row | {"title": "Daybreak", "date": "1601", "style": "", "tags": "sea|sky|cloud"})
+
+    assert titles_of(painting) == ["Daybreak", "Morning"]
+    assert (painting.date, painting.medium, painting.style) == ("c. 1605", "Tempera", "")
+    assert tags_of(painting) == ["boat", "cloud", "sea"]
+    assert "row 2: updated: kept the date that a cataloger gave it\n" in output
+
+
+def test_a_primary_title_that_a_cataloger_chose_stays_primary(cleo, tmp_path):
+    (painting,) = import_rows(tmp_path, {"title": "Untitled"})
+    edit(cleo, painting, titles=["Morning", "Untitled"])
+    assert "kept the titles" in import_sheet(tmp_path, {"id": "p0", "title": "Dawn"})
+    assert titles_of(painting) == ["Morning", "Dawn"]
+
+
+def test_columns_that_a_sheet_lacks_are_left_alone(tmp_path):
+    (painting,) = import_rows(tmp_path, {"title": "Dawn", "tags": "sea", "room": "4", "colour": "red"})
+    import_sheet(tmp_path, {"id": "p0", "date": "1600"})
+    assert (titles_of(painting), tags_of(painting), painting.other_columns) == (["Dawn"], ["sea"], {"room": "4"})
+    assert painting.image
+
+
+def test_deleted_paintings_and_replaced_pictures_do_not_return(cleo, tmp_path):
+    picture(tmp_path / "in/a.png", "red")
+    picture(tmp_path / "in/b.png", "blue")
+    command("import_collection", tmp_path / "in")
+    first, second = Painting.objects.order_by("pk")
+    set_deleted(by=cleo, painting_id=first.pk, deleted=True)
+    replace_image(by=cleo, painting_id=second.pk, path=picture(tmp_path / "c.png", size=(9, 9)), file_name="c.png")
+
+    assert "a.png: unchanged: it was deleted" in command("import_collection", tmp_path / "in")
+    assert list(Painting.objects.present().values_list("image__width", "file_name")) == [(9, "c.png")]
+
+
+def test_a_dry_run_reports_the_same_and_stores_nothing(tmp_path, settings, monkeypatch):
+    monkeypatch.setattr(importer, "RECORDS_AT_ONCE", 1)
+    picture(tmp_path / "a.png")
+    path = sheet(tmp_path / "works.csv", [{"id": n, "file": f"{n}.png", "tags": "sea"} for n in "ab"])
+    dry = command("import_collection", path, "--dry-run")
+    assert not any(model.objects.exists() for model in (Painting, Image, Tag, Change, Job))
+    assert not any(settings.MEDIA_ROOT.iterdir())
+    assert dry.replace("Dry run, nothing stored: ", "") == command("import_collection", path)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("nowhere", "no file or folder"), ("", "Nothing could be imported"), ("a.pdf", "not a folder, a picture")],
+)
+def test_an_import_that_brings_nothing_fails(tmp_path, name, message):
+    (tmp_path / "a.pdf").write_text("%PDF")
+    (tmp_path / "empty.jpg").touch()
+    with pytest.raises(CommandError, match=message):
+        command("import_collection", tmp_path / name)
+
+
+def test_upload_answers_for_each_file(cleo, tmp_path):
+    content = picture(tmp_path / "a.png").read_bytes()
+
+    def upload():
+        files = [SimpleUploadedFile("<b>.png", content), SimpleUploadedFile("broken.jpg", b"no")]
+        return cleo.client.post(reverse("exchange:upload"), {"pictures": files}).content.decode()
+
+    first, second = upload(), upload()
+
+    assert "&lt;b&gt;.png" in first
+    assert "not a JPEG, PNG, WebP or TIFF image" in first
+    assert "already in the collection" in second
+    assert Painting.objects.get().revisions.get().change.user == cleo

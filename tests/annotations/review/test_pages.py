@@ -1,0 +1,108 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.collection.models import Artist, Change, Tag
+from annotations.collection.services import edit_painting
+from tests.helpers import import_rows, run_jobs
+
+
+def urls(painting):
+    return [
+        *(reverse(f"review:{name}") for name in ("gallery", "tags", "artists", "changes")),
+        *(reverse(f"review:{name}", args=[painting.pk]) for name in ("painting", "edit", "similar", "decide")),
+        reverse("review:tag", args=[Tag.objects.earliest("pk").pk]),
+        reverse("review:by_tag", query={"tag": Tag.objects.earliest("pk").label}),
+        *(
+            reverse("review:change", args=[change(Change.objects.all(), key=lambda c: c.pk).pk])
+            for change in (min, max)
+        ),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({}, "cba"),
+        ({"artist": "Manet"}, "b"),
+        ({"artist": "manet"}, "ba"),
+        ({"tag": "SEA"}, "ba"),
+        ({"tag": "unknown"}, ""),
+        ({"style": "Realism", "tag": "sea"}, "a"),
+        ({"show": "untitled"}, "c"),
+        ({"show": "untagged"}, "c"),
+        ({"show": "no_picture"}, "cb"),
+        ({"show": "restricted"}, "b"),
+        ({"show": "reviewed"}, ""),
+        ({"order": "title"}, "bac"),
+        ({"order": "artist"}, "abc"),
+        ({"page": "99"}, "cba"),
+    ],
+)
+def test_gallery_filters(cleo, tmp_path, filters, expected):
+    import_rows(
+        tmp_path,
+        {"id": "a", "title": "Zebra", "artist": "Édouard Manet", "style": "Realism", "tags": "sea", "colour": "red"},
+        {"id": "b", "title": "Été", "artist": "Manet", "tags": "sea|sky", "restricted": "yes"},
+        {"id": "c", "date": "1900"},
+    )
+    page = cleo.client.get(reverse("review:gallery"), filters).context["page"]
+    assert "".join(painting.museum_id for painting in page) == expected
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"])))
+def test_no_typed_text_breaks_a_page(cleo, text):
+    query = dict.fromkeys(["q", "artist", "tag", "style", "show", "order", "page", "change"], text)
+    pages = [reverse(f"review:{name}") for name in ("gallery", "tags", "artists", "by_tag")]
+    for url in (*pages, reverse("review:complete", args=["artist"])):
+        assert cleo.client.get(url, query, follow=True).status_code == 200
+
+
+def test_markup_stays_text_on_every_page(cleo, with_encoder, tmp_path):
+    markup = '"><blink>&'
+    columns = ["title", "alternative_titles", "artist", "date", "style", "tags", "description", "rights", markup]
+    row = dict.fromkeys(columns, markup)
+    painting, _other = import_rows(tmp_path, row | {"colour": "red"}, row | {"colour": "blue", "tags": ""})
+    edit_painting(by=cleo, painting_id=painting.pk, version=1, values={"medium": markup})
+    run_jobs()
+    for url in urls(painting):
+        page = cleo.client.get(url).content.decode()
+        assert "&lt;blink&gt;" in page, url
+        assert "<blink>" not in page, url
+
+
+def test_no_page_asks_more_of_the_database_as_it_shows_more(cleo, with_encoder, tmp_path):
+    def query_counts(size):
+        rows = [{"colour": (n, 0, 0), "artist": f"a{n}", "tags": f"t{n}", "title": "T"} for n in range(size)]
+        paintings = import_rows(tmp_path, *rows)
+        for painting in paintings:
+            paintings[0].refresh_from_db()
+            values = {"artist": painting.artist.name + "!", "tags": [f"t{n}" for n in range(size)]}
+            edit_painting(by=cleo, painting_id=paintings[0].pk, version=paintings[0].version, values=values)
+        run_jobs()
+        counts = []
+        for url in urls(paintings[0]):
+            cleo.client.get(url)
+            with CaptureQueriesContext(connection) as queries:
+                assert cleo.client.get(url).status_code == 200
+            counts.append(len(queries))
+        return counts
+
+    assert query_counts(3) == query_counts(12)
+
+
+def test_artists_are_merged_and_the_merge_undone_from_their_page(cleo, tmp_path):
+    import_rows(tmp_path, {"artist": "claude monet"}, {"artist": "MONET, Claude"})
+    url = reverse("review:artists")
+    assert b"One artist may be spelt in several ways" in cleo.client.get(url).content
+    assert b"Tick the spellings" in cleo.client.post(url, {"name": "Claude Monet"}).content
+
+    data = {"artists": list(Artist.objects.values_list("pk", flat=True)), "name": "Claude Monet"}
+    merged = cleo.client.post(url, data, follow=True)
+
+    assert [(artist.name, artist.painting_count) for artist in merged.context["page"]] == [("Claude Monet", 2)]
+    cleo.client.post(reverse("review:undo_change", args=[merged.context["change"].pk]))
+    assert len(cleo.client.get(url).context["page"]) == 2

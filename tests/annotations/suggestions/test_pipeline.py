@@ -1,0 +1,117 @@
+import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from annotations.collection.history import undo
+from annotations.collection.images import rendition_name
+from annotations.collection.services import replace_image
+from annotations.jobs.models import Job, Priority
+from annotations.jobs.services import enqueue_once
+from annotations.suggestions import tasks
+from annotations.suggestions.models import Embedding, Suggestions
+from annotations.suggestions.offers import offer_for
+from annotations.suggestions.ranking import similar_paintings
+from ml.encoders import Encoder
+from tests.helpers import import_rows, picture, run_jobs, tags_of, titles_of
+from tests.tiny_encoder import save_tiny_encoder
+
+pytestmark = pytest.mark.usefixtures("with_encoder")
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """Every picture that reaches the encoder."""
+    seen, embed = [], Encoder.embed_pictures
+    monkeypatch.setattr(Encoder, "embed_pictures", lambda self, some: seen.extend(some) or embed(self, some))
+    return seen
+
+
+def start_worker():
+    enqueue_once(tasks.prepare, priority=Priority.URGENT)
+    run_jobs()
+
+
+def test_each_picture_is_embedded_once_and_the_catalogue_is_untouched(tmp_path, embedded):
+    paintings = import_rows(tmp_path, {"colour": "red"}, {"colour": "red"}, {"colour": "blue"}, {"title": "Lost"})
+    start_worker()
+    Job.objects.update(status="queued")
+    start_worker()
+
+    assert len(embedded) == Embedding.objects.count() == 2
+    assert [(len(row.titles), len(row.tags)) for row in Suggestions.objects.all()] == [(5, 20)] * 3
+    assert (titles_of(paintings[0]), tags_of(paintings[0]), paintings[0].version) == ([], [], 1)
+
+
+def test_the_collections_tags_join_in_without_embedding_again(tmp_path, embedded, monkeypatch):
+    monkeypatch.setattr(tasks, "IDS_PER_QUERY", 2)
+    import_rows(tmp_path, *({"colour": colour} for colour in ("red", "green", "blue")))
+    run_jobs()
+
+    own = [f"{letter} {number}" for letter in "abcdefghijklmnopqrstuvwxyz" for number in range(20)]
+    import_rows(tmp_path, {"id": "record only", "tags": "|".join(own)})
+    run_jobs()
+
+    assert len(embedded) == 3
+    assert len(set(Suggestions.objects.values_list("tags_basis"))) == 1
+    assert any(tag["label"] in own for row in Suggestions.objects.all() for tag in row.tags)
+
+
+def test_suggestions_follow_the_picture_through_replacement_and_undo(cleo, tmp_path):
+    (painting,) = import_rows(tmp_path, {"colour": "red"})
+    run_jobs()
+
+    def offer():
+        painting.refresh_from_db()
+        return offer_for(painting)
+
+    for_red = offer()
+    replace_image(by=cleo, painting_id=painting.pk, path=picture(tmp_path / "b.png", "blue"), file_name="b.png")
+    assert offer() is None
+    run_jobs()
+    assert offer() not in (None, for_red)
+    undo(by=cleo, revisions=painting.revisions.all())
+    run_jobs()
+    assert offer() == for_red
+
+
+def test_a_lost_rendition_fails_by_name_and_spares_its_neighbours(tmp_path):
+    lost, whole = import_rows(tmp_path, {"colour": "red", "title": "Lost"}, {"colour": "blue"})
+    default_storage.delete(rendition_name(lost.image.sha256, "display"))
+    run_jobs()
+    assert "missing for “Lost”" in Job.objects.get(status="failed").error
+    assert Suggestions.objects.get().painting == whole
+
+
+def test_jobs_wait_for_a_missing_model_and_go_on_when_it_is_there(tmp_path, settings):
+    settings.ENCODER = str(tmp_path / "model")
+    import_rows(tmp_path, {"colour": "red"})
+    run_jobs()
+    assert "does not exist" in Job.objects.get(status="queued").error
+
+    save_tiny_encoder(tmp_path / "model")
+    Job.objects.update(not_before=timezone.now())
+    run_jobs()
+    assert Suggestions.objects.count() == 1
+
+
+def test_another_encoder_embeds_afresh_and_never_meets_the_old_vectors(tmp_path, settings):
+    first, _second = import_rows(tmp_path, {"colour": "red"}, {"colour": "blue"})
+    run_jobs()
+    before = offer_for(first)
+
+    settings.ENCODER = str(save_tiny_encoder(tmp_path / "other", seed=1))
+
+    assert similar_paintings(first, 5) == []
+    start_worker()
+    assert Embedding.objects.count() == 4
+    assert len(similar_paintings(first, 5)) == 1
+    assert offer_for(first) != before
+
+
+def test_similar_paintings_are_ordered_and_include_late_arrivals(tmp_path):
+    red, blue = import_rows(tmp_path, {"colour": (220, 0, 0)}, {"colour": (0, 0, 220)})
+    run_jobs()
+    assert similar_paintings(red, 5) == [blue]
+    (crimson,) = import_rows(tmp_path, {"id": "late", "colour": (210, 5, 10)})
+    run_jobs()
+    assert similar_paintings(red, 5) == [crimson, blue]

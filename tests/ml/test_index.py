@@ -1,0 +1,26 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ml.index import VectorIndex
+from ml.vectors import best_first, unit
+
+
+@given(st.lists(st.integers(1, 1500), max_size=5), st.integers(0, 99))
+def test_ranking_follows_the_exact_cosine_however_the_rows_arrived(sizes, seed):
+    random = np.random.default_rng(seed)
+    vectors = unit(random.normal(size=(sum(sizes), 128)))
+    query = unit(random.normal(size=128))
+    index = VectorIndex()
+    for end, size in zip(np.cumsum(sizes), sizes, strict=True):
+        index.add(range(end - size, end), vectors[end - size : end])
+
+    ranked = index.ranked(query)
+
+    assert sorted(ranked) == list(range(sum(sizes)))
+    assert (np.diff(vectors[ranked] @ query) < 0.005).all()
+
+
+@given(st.lists(st.floats(-1, 1)), st.integers(0, 30))
+def test_best_first_equals_a_full_sort(scores, count):
+    assert [scores[i] for i in best_first(np.array(scores), count)] == sorted(scores, reverse=True)[:count]

@@ -1,0 +1,23 @@
+import pytest
+
+from ml.text import label_key, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Le Déjeuner sur l’herbe", ["le", "dejeuner", "sur", "l", "herbe"]),
+        ("KRØYER, Peder", ["kroyer", "peder"]),
+        ("Straße_1894.1031", ["strasse", "1894", "1031"]),
+        ("Грачи прилетели", ["грачи", "прилетели"]),
+        ("がくや", ["がくや"]),
+    ],
+)
+def test_words(text, expected):
+    assert words(text) == expected
+
+
+def test_labels_differ_by_accents_but_not_by_case_or_hyphens():
+    assert label_key("Still-Life") == label_key("still  life")
+    assert label_key("maçã") != label_key("maca")
+    assert label_key("-") != label_key("_")
