@@ -19,6 +19,7 @@ class TerminalProgress:
                 desc=step,
                 initial=done,
                 total=total,
+                position=0,
                 mininterval=0.2 if sys.stderr.isatty() else 10,
                 bar_format="{desc}: {n:,} of {total:,} |{bar:20}| {remaining} left",
             )
@@ -27,5 +28,6 @@ class TerminalProgress:
 
     def close(self) -> None:
         if self._bar is not None:
+            self._bar.leave = self._bar.n >= self._bar.total  # a bar left at 90% would look stuck
             self._bar.close()
         self._step, self._bar = "", None

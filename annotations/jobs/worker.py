@@ -32,7 +32,7 @@ def work(*, stop: threading.Event, until_idle: bool, progress: TerminalProgress)
     _begin_shift()
     consumer = threading.Thread(target=_consume, daemon=True)
     consumer.start()
-    next_beat = 0.0
+    next_beat, shown = 0.0, None
     try:
         while not stop.wait(WATCH_SECONDS):
             if not consumer.is_alive():
@@ -41,7 +41,7 @@ def work(*, stop: threading.Event, until_idle: bool, progress: TerminalProgress)
                 if time.monotonic() >= next_beat:
                     next_beat = time.monotonic() + BEAT_SECONDS
                     _beat()
-                _show_progress(progress)
+                shown = _show_progress(progress, shown)
             except DatabaseError as error:
                 logger.warning("Could not reach the database: %s", error)
                 continue
@@ -85,10 +85,13 @@ def _beat() -> None:
         ring_doorbell()
 
 
-def _show_progress(progress: TerminalProgress) -> None:
-    job = runner.current
-    if job is None:
-        return
-    for summary in summaries(Batch.objects.filter(pk=job.batch_id)):
-        if summary.total > 1:
-            progress(summary.step or str(summary.batch), summary.done, summary.total)
+def _show_progress(progress: TerminalProgress, last_shown: Job | None) -> Job | None:
+    """Of the running job's batch or, once, how the last one ended."""
+    running = runner.current
+    if job := running or last_shown:
+        for summary in summaries(Batch.objects.filter(pk=job.batch_id)):
+            if summary.total > 1:
+                progress(summary.step or str(summary.batch), summary.done, summary.total)
+    if running is None:
+        progress.close()
+    return running
