@@ -141,6 +141,7 @@ CSRF_COOKIE_NAME = "artionym_csrf"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a stranger elsewhere cannot lock anyone out
+AXES_USERNAME_CALLABLE = "annotations.accounts.access.throttled_name"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -169,6 +170,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": "WARNING"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "axes": {"level": "ERROR"},  # warns of every mistyped password
         "django": {"level": "ERROR"},
         "pyvips": {"level": "ERROR"},  # warns of every private tag in a scanner's TIFF
         "waitress.queue": {"level": "ERROR"},  # warns whenever a page of thumbnails arrives at once

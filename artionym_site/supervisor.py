@@ -44,4 +44,5 @@ def _start_worker() -> subprocess.Popen[bytes]:
     code_root = str(Path(__file__).resolve().parent.parent)
     program = f"import sys; sys.path.insert(0, {code_root!r}); from artionym_site.cli import main; main()"
     command = [sys.executable, "-P", "-c", program, "worker", "--until-input-ends"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE)
+    # In its own session, or Ctrl-C would also reach it while it starts up, and print a traceback.
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)

@@ -1,6 +1,5 @@
 """An image–text model that puts pictures and phrases into one space. Importing this loads PyTorch."""
 
-import io
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -39,9 +38,9 @@ class Encoder:
         self._model = model.to(self._device).eval()
 
     @torch.inference_mode()
-    def embed_pictures(self, displays: Sequence[bytes]) -> Vectors:
-        """One row for each display rendition. A scroll is the mean of its sections."""
-        sections = [_sections(Image.open(io.BytesIO(display))) for display in displays]
+    def embed_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
+        """One row for each picture. A scroll is the mean of its sections."""
+        sections = [_sections(picture) for picture in pictures]
         images = [section for group in sections for section in group]
         rows = []
         for start in range(0, len(images), IMAGE_BATCH):

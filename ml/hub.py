@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,12 +45,17 @@ def model_key(name: str) -> str:
     """Names a model for stored vectors. A folder keeps its key when moved, but not with other weights."""
     if not Path(name).is_dir():
         return name
+    files = {path: path.stat() for path in sorted(Path(name).glob("*.safetensors"))}
+    return _key_of_weights(tuple((path, stat.st_size, stat.st_mtime_ns) for path, stat in files.items()))
+
+
+@cache
+def _key_of_weights(files: tuple[tuple[Path, int, int], ...]) -> str:
     digest = hashlib.sha256()
-    for weights in sorted(Path(name).glob("*.safetensors")):
-        stride = weights.stat().st_size // _SAMPLES_PER_FILE
-        with weights.open("rb") as file:
+    for path, size, _modified in files:
+        with path.open("rb") as file:
             for sample in range(_SAMPLES_PER_FILE):
-                file.seek(sample * stride)
+                file.seek(sample * size // _SAMPLES_PER_FILE)
                 digest.update(file.read(4096))
     return f"folder:{digest.hexdigest()[:16]}"
 

@@ -1,13 +1,14 @@
 """Any supported image file as one upright sRGB picture, for the browser and the encoder alike."""
 
+import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BufferedReader
 from pathlib import Path
 
 import pyvips
+from PIL import Image
 
 MAX_PIXELS = 500_000_000
 MAX_BYTES = 2 * 1024**3
@@ -58,7 +59,7 @@ class Picture:
     thumbnail: bytes
 
 
-def opened_file(path: Path) -> BufferedReader:
+def opened_file(path: Path) -> io.BufferedReader:
     """The file, unless its size alone rules it out."""
     try:
         size = path.stat().st_size
@@ -83,6 +84,11 @@ def read_picture(path: Path) -> Picture:
             display=display.jpegsave_buffer(Q=90, keep="none"),
             thumbnail=thumbnail.jpegsave_buffer(Q=82, keep="none"),
         )
+
+
+def decoded(display: bytes) -> Image.Image:
+    """A display rendition as the encoder takes it. Raises OSError if it is damaged."""
+    return Image.open(io.BytesIO(display), formats=["JPEG"]).convert("RGB")
 
 
 def write_tiles(path: Path, folder: Path) -> Path:

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 
+import regex
+
 # Only the accents of Latin, Greek and Cyrillic: in other scripts a combining mark makes another letter.
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")  # `re` would end a word at every Indic vowel sign
 
 
 def fold(text: str) -> str:

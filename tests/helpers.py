@@ -6,7 +6,8 @@ from html.parser import HTMLParser
 from django.core.management import call_command
 from PIL import Image
 
-from annotations.collection.models import Painting
+from annotations.collection.models import Change, Painting
+from annotations.collection.services import edit_painting
 from annotations.jobs.runner import Runner
 
 PASSWORD = "ultramarine-1665"
@@ -38,8 +39,22 @@ def import_rows(folder, *rows):
     for row in rows:
         if colour := row.pop("colour", None):
             row["file"] = picture(folder / f"{row['id']}.png", colour).name
-    command("import_collection", sheet(folder / "works.csv", rows))
+    import_sheet(folder, *rows)
     return [Painting.objects.get(museum_id=row["id"]) for row in rows]
+
+
+def import_sheet(folder, *rows):
+    return command("import_collection", sheet(folder / "works.csv", rows))
+
+
+def edit(user, painting, **values):
+    painting.refresh_from_db()
+    edit_painting(by=user, painting_id=painting.pk, version=painting.version, values=values)
+    return last_revisions()
+
+
+def last_revisions():
+    return Change.objects.latest("pk").revisions.all()
 
 
 def run_jobs():

@@ -2,11 +2,10 @@
 
 import os
 import re
-import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,9 +34,8 @@ class Home:
 
     def __exit__(self, *error):
         for process in self._started:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+            process.terminate()
+            process.wait(timeout=30)
 
     def run(self, *args, **variables):
         return subprocess.run(**self._call(args, variables), capture_output=True, text=True, timeout=900)

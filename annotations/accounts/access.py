@@ -30,6 +30,11 @@ def open_to(*roles: Role) -> Callable[[View], View]:
     return mark
 
 
+def throttled_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """Every casing of a name signs in, so all must share one count of failures."""
+    return User.normalize_username((credentials or request.POST).get("username", "")).strip().lower()
+
+
 class RoleMiddleware(LoginRequiredMiddleware):
     def process_view(self, request: Any, view: Callable[..., Any], *args: Any) -> HttpResponseBase | None:
         if not getattr(view, "login_required", True):

@@ -14,6 +14,11 @@ class Role(models.TextChoices):
 STAFF = frozenset({Role.ADMIN, Role.CATALOGER})
 
 
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)
+
+
 class User(AbstractBaseUser):
     """Never deleted or renamed, since the catalogue records who gave each value."""
 
@@ -21,7 +26,7 @@ class User(AbstractBaseUser):
     role = models.CharField(max_length=20, choices=Role)
     is_active = models.BooleanField(default=True)
 
-    objects = BaseUserManager()
+    objects = UserManager()
 
     USERNAME_FIELD = "username"
 

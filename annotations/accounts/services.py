@@ -54,7 +54,7 @@ def use_link(*, link: AccountLink, user: User) -> None:
     else:
         user.role = link.role
         user.save()
-    forget_failed_logins(username=user.username)
+    forget_failed_logins(username=user.username.lower())
 
 
 @transaction.atomic
@@ -75,12 +75,12 @@ def set_access(*, user: User, role: str, is_active: bool) -> None:
 def recover_admin(*, username: str | None) -> str:
     if link := first_admin_link():
         return link
-    candidates = User.objects.filter(role=Role.ADMIN, username=username) if username else active_admins()
+    candidates = User.objects.filter(role=Role.ADMIN, username__iexact=username) if username else active_admins()
     if len(candidates) != 1:
         names = ", ".join(active_admins().order_by("username").values_list("username", flat=True))
         raise Refusal(_("Name one of the admins: %(names)s") % {"names": names})
     set_access(user=candidates[0], role=Role.ADMIN, is_active=True)
-    forget_failed_logins(username=candidates[0].username)
+    forget_failed_logins(username=candidates[0].username.lower())
     return password_reset_link(by=None, user=candidates[0])
 
 

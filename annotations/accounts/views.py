@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
@@ -54,17 +52,26 @@ def people(request: UserRequest) -> HttpResponse:
     form = InvitationForm(request.POST or None)
     if form.is_valid():
         path = services.invite(by=request.user, **form.cleaned_data)
-        return _people_page(request, link=_full_url(request, path), link_for=form.cleaned_data["invitee"])
-    return _people_page(request, form=form)
+        return _show_once(request, path, form.cleaned_data["invitee"])
+    link, link_for = request.session.pop("new_link", ("", ""))
+    context = {
+        "form": form,
+        "people": User.objects.order_by("-is_active", "username"),
+        "invitations": AccountLink.objects.usable().invitations().order_by("expires_at"),
+        "roles": Role.choices,
+        "link": link,
+        "link_for": link_for,
+        "link_is_local": link.startswith(("http://127.", "http://localhost", "http://[::1]")),
+    }
+    return render(request, "accounts/people.html", context)
 
 
 @open_to(Role.ADMIN)
-@never_cache
 @require_POST
 def reset_password(request: UserRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk, is_active=True)
     path = services.password_reset_link(by=request.user, user=user)
-    return _people_page(request, link=_full_url(request, path), link_for=user.username)
+    return _show_once(request, path, user.username)
 
 
 @open_to(Role.ADMIN)
@@ -87,16 +94,8 @@ def withdraw_invitation(request: UserRequest, pk: int) -> HttpResponse:
     return redirect("accounts:people")
 
 
-def _full_url(request: HttpRequest, path: str) -> str:
-    return settings.BASE_URL + path if settings.BASE_URL else request.build_absolute_uri(path)
-
-
-def _people_page(request: UserRequest, **context: Any) -> HttpResponse:
-    page = {
-        "form": InvitationForm(),
-        "people": User.objects.order_by("-is_active", "username"),
-        "invitations": AccountLink.objects.usable().invitations().order_by("expires_at"),
-        "roles": Role.choices,
-        "link_is_local": context.get("link", "").startswith(("http://127.", "http://localhost", "http://[::1]")),
-    }
-    return render(request, "accounts/people.html", page | context)
+def _show_once(request: HttpRequest, path: str, link_for: str) -> HttpResponse:
+    """After a redirect, so that reloading the page makes no second link."""
+    link = settings.BASE_URL + path if settings.BASE_URL else request.build_absolute_uri(path)
+    request.session["new_link"] = (link, link_for)
+    return redirect("accounts:people")

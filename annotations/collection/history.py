@@ -5,12 +5,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.accounts.models import User
-from annotations.collection.models import Action, Artist, Change, Painting, PaintingTag, Revision, Tag
+from annotations.collection.models import Artist, Change, Painting, PaintingTag, Revision, Tag
 from annotations.collection.names import index_names
 from annotations.collection.provenance import Provenance
 from annotations.collection.search import reindex
@@ -22,15 +20,15 @@ Record = TypeVar("Record", bound=Painting | Artist | Tag)
 Versioned = TypeVar("Versioned", bound=Painting | Tag)
 
 # Revised and undone like any field, but no part of the catalogue.
-BOOKKEEPING = frozenset({"imported", "imported_image_id"})
+BOOKKEEPING = frozenset({"imported", "imported_museum_id", "imported_accession_number", "imported_image_id"})
 
 
 class StaleEdit(Refusal):
     def __init__(self, record: Painting | Tag) -> None:
-        latest = record.revisions.select_related("change__user").latest("pk").change
+        self.revision = record.revisions.exclude(after={}).select_related("change__user").latest("pk")
         super().__init__(
             _("%(who)s changed “%(record)s” after you opened it. Nothing was saved, and your entries are kept below.")
-            % {"who": latest.user or _("An import"), "record": record}
+            % {"who": self.revision.change.user or _("An import"), "record": record}
         )
 
 
@@ -50,7 +48,7 @@ class Ledger:
 
     def __init__(self, change: Change) -> None:
         self.change = change
-        self._to_reindex: set[int] = set()
+        self._affected: set[int] = set()
         self._new_pictures: set[int] = set()
         self._vocabulary_changed = False
 
@@ -61,11 +59,11 @@ class Ledger:
         self._link_tags([(painting, tag, source) for painting, tags in additions for tag, source in tags.items()])
         change = self._saved_change()
         Revision.objects.bulk_create(Revision(change=change, painting=p, is_addition=True) for p in paintings)
-        self._to_reindex.update(painting.pk for painting in paintings)
+        self._affected.update(painting.pk for painting in paintings)
         self._new_pictures.update(painting.pk for painting in paintings if painting.image_id)
 
     def revise(self, record: Painting | Artist | Tag, values: Mapping[str, Any]) -> Revision | None:
-        """Sets fields by attribute name, with `tags` as a `Revision` has them. None if nothing differs."""
+        """Sets fields by attribute name, `tags` and `imported` as a `Revision` has them. None if nothing differs."""
         before, after = _differences(record, values)
         return self._write(record, before, after) if after else None
 
@@ -75,18 +73,20 @@ class Ledger:
 
     def _write(self, record: Painting | Artist | Tag, before: dict[str, Any], after: dict[str, Any]) -> Revision:
         for field, value in after.items():
-            if field != "tags":
+            if field == "imported" and isinstance(record, Painting):
+                record.imported = {key: item for key, item in (record.imported | value).items() if item}
+            elif field != "tags":
                 setattr(record, field, value)
         if isinstance(record, Painting):
             self._prepare_painting(record, after)
         elif isinstance(record, Tag):
             index_names(record)
             record.version += 1
-            self._to_reindex.update(record.links.values_list("painting_id", flat=True))
+            self._affected.update(record.links.values_list("painting_id", flat=True))
             self._vocabulary_changed = True
         else:
             affected = {record.pk, before.get("merged_into_id"), record.merged_into_id} - {None}
-            self._to_reindex.update(Painting.objects.filter(artist__in=affected).values_list("pk", flat=True))
+            self._affected.update(Painting.objects.filter(artist__in=affected).values_list("pk", flat=True))
         record.save()
         subject = {str(record._meta.model_name): record}
         return Revision.objects.create(change=self._saved_change(), before=before, after=after, **subject)
@@ -104,9 +104,9 @@ class Ledger:
         if removed := {tag for tag, source in tags.items() if not source}:
             painting.tag_links.filter(tag__in=removed).delete()
             self._vocabulary_changed |= _any_unused(removed)
-        painting.version += 1
-        painting.updated_at = timezone.now()
-        self._to_reindex.add(painting.pk)
+        if after.keys() - BOOKKEEPING:
+            painting.version += 1
+            self._affected.add(painting.pk)
         if after.keys() & {"image_id", "deleted"} and painting.image_id and not painting.deleted:
             self._new_pictures.add(painting.pk)
 
@@ -122,7 +122,9 @@ class Ledger:
         return self.change
 
     def finish(self) -> None:
-        reindex(sorted(self._to_reindex))
+        for some in batched(sorted(self._affected)):
+            Painting.objects.filter(pk__in=some).update(updated_at=timezone.now())
+            reindex(some)
         if self._new_pictures:
             pictures_changed.send(Painting, painting_ids=sorted(self._new_pictures))
         if self._vocabulary_changed:
@@ -138,42 +140,19 @@ def recording(change: Change) -> Iterator[Ledger]:
         ledger.finish()
 
 
-def undo(*, by: User, revisions: QuerySet[Revision]) -> None:
-    """All of them or, where a value has since been changed again, none."""
-    with recording(Change(action=Action.UNDO, user=by)) as ledger:
-        latest_first = revisions.select_for_update(of=["self"]).select_related("change").order_by("-pk")
-        standing = [revision for revision in latest_first if revision.can_be_undone]
-        if not standing:
-            raise Refusal(_("There is nothing left to undo here."))
-        ledger.change.note = str(standing[0].change)
-        for revision in standing:
-            record = locked(type(revision.record), revision.record.pk)
-            _refuse_if_changed_since(record, revision)
-            if isinstance(record, Painting):
-                ledger.revise_or_note(record, revision.before)
-            else:
-                ledger.revise(record, revision.before)
-            revision.undone = True
-            revision.save(update_fields=["undone"])
-
-
-def _refuse_if_changed_since(record: Painting | Artist | Tag, revision: Revision) -> None:
-    for field in revision.after.keys() - {"tags", *BOOKKEEPING}:
-        if getattr(record, field) not in (revision.after[field], revision.before[field]):
-            raise Refusal(
-                _("Nothing was undone: “%(record)s” has a later change to its %(field)s. Undo that one first.")
-                % {"record": record, "field": field_label(record, field)}
-            )
-
-
 def field_label(record: Painting | Artist | Tag, field: str) -> str:
     return str(getattr(record._meta.get_field(field), "verbose_name", field))
 
 
 def _differences(record: Painting | Artist | Tag, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    after = {field: value for field, value in values.items() if field != "tags" and getattr(record, field) != value}
+    whole = {field: value for field, value in values.items() if field not in ("tags", "imported")}
+    after = {field: value for field, value in whole.items() if getattr(record, field) != value}
     before = {field: getattr(record, field) for field in after}
-    if isinstance(record, Painting) and values.get("tags"):
+    if not isinstance(record, Painting):
+        return before, after
+    if imported := {key: item for key, item in values.get("imported", {}).items() if record.imported.get(key) != item}:
+        before["imported"], after["imported"] = {key: record.imported.get(key) for key in imported}, imported
+    if values.get("tags"):
         # A tag that is there already keeps the provenance that it has.
         current = {link.tag_id: link.provenance for link in PaintingTag.objects.filter(painting=record)}
         tags = {int(tag): source for tag, source in values["tags"].items() if bool(source) != (int(tag) in current)}

@@ -42,6 +42,11 @@ def prepare_image(path: Path, sha256: str, *, store: bool = True) -> Image:
     return image
 
 
+def is_stored(image: Image) -> bool:
+    renditions = (rendition_name(image.sha256, rendition) for rendition in ("display", "thumbnail"))
+    return all(map(default_storage.exists, (original_name(image), *renditions)))
+
+
 def saved_images(images: list[Image]) -> dict[str, Image]:
     """By hash. Another import may have saved the same file meanwhile."""
     Image.objects.bulk_create([image for image in images if image.pk is None], ignore_conflicts=True)

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.provenance import Origin, Provenance
+from ml.engines import Subject
 
 MAX_NAME_LENGTH = 500  # ids, artists and tags: short enough for any database's index
 MAX_TITLE_LENGTH = 2_000
@@ -60,6 +61,10 @@ class Tag(models.Model):
     def __str__(self) -> str:
         return self.label
 
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.label, tuple(self.synonyms))
+
 
 class TagName(models.Model):
     """Every label and synonym, so that a word leads to one tag only."""
@@ -103,7 +108,7 @@ class Painting(models.Model):
     titles = models.JSONField(_("titles"), default=list)  # of `Title`, the primary one first
     date = models.CharField(_("date"), max_length=MAX_NAME_LENGTH, blank=True)
     style = models.CharField(_("style"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
-    file_name = models.TextField(_("file"), blank=True)
+    file_name = models.CharField(_("file"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
     medium = models.TextField(_("medium"), max_length=MAX_TEXT_LENGTH, blank=True)
     dimensions = models.TextField(_("dimensions"), max_length=MAX_TEXT_LENGTH, blank=True)
     credit_line = models.TextField(_("credit line"), max_length=MAX_TEXT_LENGTH, blank=True)
@@ -114,6 +119,8 @@ class Painting(models.Model):
 
     # What the museum's files last said, which tells their changes from a cataloger's at the next import.
     imported = models.JSONField(default=dict)
+    imported_museum_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
+    imported_accession_number = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
     imported_image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+")
 
     objects = PaintingQuerySet.as_manager()
@@ -193,10 +200,20 @@ class Change(models.Model):
         return f"{self.get_action_display()}: {self.note}" if self.note else self.get_action_display()
 
 
+class RevisionQuerySet(models.QuerySet["Revision"]):
+    def undoable(self) -> "RevisionQuerySet":
+        return self.filter(undone=False, is_addition=False).exclude(change__action=Action.UNDO)
+
+    def for_history(self) -> "RevisionQuerySet":
+        can_be_undone = models.Exists(Revision.objects.undoable().filter(pk=models.OuterRef("pk")))
+        return self.select_related("change__user").annotate(can_be_undone=can_be_undone)
+
+
 class Revision(models.Model):
     """What a change did to one painting, artist or tag: the fields that differ, before and after.
 
-    A painting's `tags` map each tag's key to its `Provenance`, or to None where the painting lacks it.
+    A painting's `tags` map each tag's key to its `Provenance`, or to None where the painting lacks it. Its
+    `imported` likewise holds only the keys that differ.
     """
 
     change = models.ForeignKey(Change, models.CASCADE, related_name="revisions")
@@ -208,6 +225,8 @@ class Revision(models.Model):
     after = models.JSONField(default=dict)
     undone = models.BooleanField(default=False)
 
+    objects = RevisionQuerySet.as_manager()
+
     def __str__(self) -> str:
         return f"Revision {self.pk}"
 
@@ -216,7 +235,3 @@ class Revision(models.Model):
         record = self.painting or self.artist or self.tag
         assert record is not None
         return record
-
-    @property
-    def can_be_undone(self) -> bool:
-        return not (self.undone or self.is_addition or self.change.action == Action.UNDO)

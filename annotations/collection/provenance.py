@@ -1,7 +1,10 @@
+from collections.abc import Sequence
 from typing import TypedDict
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from ml.text import words
 
 
 class Origin(models.TextChoices):
@@ -28,10 +31,18 @@ def provenance(origin: Origin, person: object = None, model_version: str = "") -
 
 
 def titled(text: str, source: Provenance) -> Title:
-    return {"text": text, **source}
+    return {**source, "text": text}
 
 
-def retitled(titles: list[Title], texts: list[str], source: Provenance) -> list[Title]:
-    """`texts` as titles, the primary first. Those that were there already keep their provenance."""
+def retitled(titles: list[Title], texts: list[str], source: Provenance, suggested: Sequence[Title] = ()) -> list[Title]:
+    """`texts` as titles, the primary first. Those that were there already keep their provenance.
+
+    A model's words stay the model's through a change of case or punctuation, or they would be scored as a person's.
+    """
     known = {title["text"]: title for title in titles}
-    return [known.get(text) or titled(text, source) for text in dict.fromkeys(texts) if text]
+    models_own = {tuple(words(t["text"])): t for t in (*suggested, *titles) if t["origin"] == Origin.ACCEPTED}
+    return [
+        known.get(text) or titled(text, models_own.get(tuple(words(text)), source))
+        for text in dict.fromkeys(texts)
+        if text
+    ]

@@ -1,12 +1,10 @@
 """Search by words: every word asked for must begin a word of the painting's, whatever the case and accents."""
 
 import re
-from collections.abc import Iterable
 
 from django.db.models import Case, Q, When
 
 from annotations.collection.models import Painting, PaintingQuerySet, SearchEntry
-from annotations.core.batches import batched
 from ml.text import words
 
 MAX_TERMS = 20
@@ -28,15 +26,14 @@ def search(paintings: PaintingQuerySet, query: str) -> PaintingQuerySet:
     return paintings.filter(anywhere).order_by(Case(When(exact, then=0), When(in_headline, then=1), default=2), "-pk")
 
 
-def reindex(painting_ids: Iterable[int]) -> None:
-    for some in batched(painting_ids):
-        paintings = Painting.objects.filter(pk__in=some).prefetch_related("artist__spellings", "tags")
-        SearchEntry.objects.bulk_create(
-            [_search_entry(painting) for painting in paintings],
-            update_conflicts=True,
-            unique_fields=["painting"],
-            update_fields=["sort_title", "headline", "text"],
-        )
+def reindex(painting_ids: list[int]) -> None:
+    paintings = Painting.objects.filter(pk__in=painting_ids).prefetch_related("artist__spellings", "tags")
+    SearchEntry.objects.bulk_create(
+        [_search_entry(painting) for painting in paintings],
+        update_conflicts=True,
+        unique_fields=["painting"],
+        update_fields=["sort_title", "headline", "text"],
+    )
 
 
 def _search_entry(painting: Painting) -> SearchEntry:

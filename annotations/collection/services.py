@@ -1,5 +1,6 @@
 """What catalogers do to paintings and tags."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +9,22 @@ from annotations.collection.history import locked, locked_at_version, recording
 from annotations.collection.images import file_hash, prepare_image, saved_images
 from annotations.collection.models import Action, Change, Painting, Tag
 from annotations.collection.names import artist_ids, tag_ids, tag_key
-from annotations.collection.provenance import Origin, provenance, retitled
+from annotations.collection.provenance import Origin, Title, provenance, retitled
 
 
-def edit_painting(*, by: User, painting_id: int, version: int, values: dict[str, Any]) -> None:
-    """`values` has `titles` and `tags` as whole lists of text, `artist` as a name, and the rest as stored."""
+def edit_painting(
+    *, by: User, painting_id: int, version: int, values: dict[str, Any], suggested: Sequence[Title] = ()
+) -> None:
+    """`values` has `titles` and `tags` as whole lists of text, `artist` as a name, and the rest as stored.
+
+    A title that repeats one of `suggested` is credited as that is.
+    """
     source = provenance(Origin.PERSON, by)
     values = dict(values)
     with recording(Change(action=Action.EDIT, user=by)) as ledger:
         painting = locked_at_version(Painting, painting_id, version)
         if "titles" in values:
-            values["titles"] = retitled(painting.titles, values["titles"], source)
+            values["titles"] = retitled(painting.titles, values["titles"], source, suggested)
         if "artist" in values:
             name = values.pop("artist")
             values["artist_id"] = artist_ids([name]).get(name)
@@ -29,11 +35,12 @@ def edit_painting(*, by: User, painting_id: int, version: int, values: dict[str,
 
 
 def replace_image(*, by: User, painting_id: int, path: Path, file_name: str) -> None:
-    """The earlier picture stays in storage, so this can be undone."""
+    """The earlier picture stays in storage, so this can be undone. A new one needs a new review."""
     image = prepare_image(path, file_hash(path))
     with recording(Change(action=Action.REPLACE_IMAGE, user=by)) as ledger:
         values = {"image_id": saved_images([image])[image.sha256].pk, "file_name": file_name}
-        ledger.revise(locked(Painting, painting_id), values)
+        painting = locked(Painting, painting_id)
+        ledger.revise(painting, values | {"reviewed": painting.reviewed and painting.image_id == values["image_id"]})
 
 
 def set_deleted(*, by: User, painting_id: int, deleted: bool) -> None:

@@ -10,7 +10,7 @@ from django.utils.cache import patch_cache_control
 
 from annotations.collection import images
 from annotations.collection.models import Image
-from ml.images import TILE_OVERLAP, TILE_SIZE
+from ml.images import TILE_OVERLAP, TILE_SIZE, UnreadableImage
 
 ONE_DAY = 24 * 60 * 60
 
@@ -29,7 +29,10 @@ def original(request: HttpRequest, sha256: str) -> FileResponse:
 def zoom(request: HttpRequest, sha256: str) -> JsonResponse:
     """The picture's description in the Deep Zoom format."""
     image = get_object_or_404(Image, sha256=sha256)
-    images.ensure_tiles(image)
+    try:
+        images.ensure_tiles(image)
+    except (FileNotFoundError, UnreadableImage):
+        raise Http404 from None
     description = {
         "xmlns": "http://schemas.microsoft.com/deepzoom/2008",
         "Url": request.path,

@@ -12,10 +12,15 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.core.errors import Refusal
+from annotations.core.text import one_line
 
 
 def page_of(request: HttpRequest, items: Any, per_page: int) -> Page:
     return Paginator(items, per_page).get_page(request.GET.get("page"))
+
+
+def typed_query(request: HttpRequest) -> str:
+    return one_line(request.GET.get("q", ""))[:100]
 
 
 def redirect_back(request: HttpRequest) -> HttpResponseRedirect:

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from annotations.collection.models import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, Split
-from annotations.collection.text import distinct_lines, one_line, paragraphs
+from annotations.core.text import distinct_lines, one_line, paragraphs
 from ml.text import words
 
 
@@ -32,6 +32,11 @@ def _items(cell: str) -> list[str]:
     return distinct_lines(one_line(cell).replace("|", "\n"))
 
 
+def _tags(cell: str) -> list[str]:
+    """A comma never separates, since it belongs to names such as "Blake, William"."""
+    return sorted(_items(cell if "|" in cell else cell.replace(";", "|")))
+
+
 def _one_of(meanings: dict[str, Any]) -> Callable[[str], Any]:
     def read(cell: str) -> Any:
         try:
@@ -51,7 +56,7 @@ _SPLIT = {"": "", "validation": Split.VAL.value} | {split: split for split in Sp
 FIELDS = {
     "museum_id": Field(one_line, MAX_NAME_LENGTH, ("id", "object id")),
     "accession_number": Field(one_line, MAX_NAME_LENGTH, ("accession no", "object number", "inventory number")),
-    "file_name": Field(paragraphs, MAX_TITLE_LENGTH, ("file", "image", "image file")),
+    "file_name": Field(one_line, MAX_NAME_LENGTH, ("file", "image", "image file")),
     "title": Field(one_line, MAX_TITLE_LENGTH),
     "alternative_titles": Field(_items, MAX_TITLE_LENGTH, ("alternative title", "other titles")),
     "artist": Field(one_line, MAX_NAME_LENGTH, ("maker", "creator")),
@@ -62,7 +67,7 @@ FIELDS = {
     "credit_line": Field(paragraphs, MAX_TEXT_LENGTH),
     "description": Field(paragraphs, MAX_TEXT_LENGTH),
     "rights": Field(paragraphs, MAX_TEXT_LENGTH, ("rights statement",)),
-    "tags": Field(_items, MAX_NAME_LENGTH, ("subjects", "keywords")),
+    "tags": Field(_tags, MAX_NAME_LENGTH, ("subjects", "keywords")),
     "restricted": Field(_one_of(_FLAG), MAX_NAME_LENGTH),
     "split": Field(_one_of(_SPLIT), MAX_NAME_LENGTH),
 }

@@ -1,7 +1,9 @@
 """Finds the painting that a record describes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -9,40 +11,72 @@ from django.utils.translation import gettext as _
 from annotations.collection.models import Painting
 from annotations.core.errors import Refusal
 
-# A record's id, accession number and picture, of which the first that it has is its key.
-Identity = tuple[str, str, int | None]
+
+@dataclass(frozen=True)
+class Identity:
+    """How a record is known. The first of these that it has is its key."""
+
+    museum_id: str
+    accession_number: str
+    image_id: int | None
+    missing_file: str  # the name of a picture that is not where the sheet says
+
+    @property
+    def file_names(self) -> set[str]:
+        """As written, and as an upload would have it."""
+        return {self.missing_file, PureWindowsPath(self.missing_file).name} - {""}
 
 
 class Matcher:
-    """Locks the paintings that some records might describe."""
+    """Locks the paintings that some records might describe.
+
+    A painting answers both to what it has now and to what was last imported, since catalogers correct ids and
+    replace pictures while the museum's file stays as it was.
+    """
 
     def __init__(self, identities: Sequence[Identity]) -> None:
-        ids, numbers, images = ({value for value in column if value} for column in zip(*identities, strict=True))
-        related = (
-            Q(museum_id__in=ids) | Q(accession_number__in=numbers) | Q(image__in=images) | Q(imported_image__in=images)
-        )
-        self.paintings = list(Painting.objects.select_for_update().filter(related).order_by("pk"))
-        self._by_id = {painting.museum_id: painting for painting in self.paintings}
-        self._by_number = defaultdict(list)
-        self._by_image = defaultdict(list)
+        wanted: dict[str, set[object]] = {
+            "museum_id": {identity.museum_id for identity in identities},
+            "accession_number": {identity.accession_number for identity in identities},
+            "image_id": {identity.image_id for identity in identities},
+        }
+        wanted |= {f"imported_{field}": values for field, values in wanted.items()}
+        wanted["file_name"] = {name for identity in identities for name in identity.file_names}
+        related = Q(*((f"{field}__in", values - {"", None}) for field, values in wanted.items()), _connector=Q.OR)
+        self.paintings = sorted(Painting.objects.select_for_update().filter(related), key=lambda painting: painting.pk)
+        self._index = defaultdict(list)
         for painting in self.paintings:
-            self._by_number[painting.accession_number].append(painting)
-            for image in {painting.image_id, painting.imported_image_id}:
-                self._by_image[image].append(painting)
+            for field in wanted:
+                if value := getattr(painting, field):
+                    self._index[field, value].append(painting)
 
-    def find(self, identity: Identity) -> Painting | None:
+    def find(self, identity: Identity, spoken_for: Container[int]) -> Painting | None:
         """By its key or, failing that, by less among the paintings that lack such a key.
 
         So pictures that were dropped in first take their records from a sheet that comes later.
         """
-        museum_id, number, image = identity
-        if museum_id and museum_id in self._by_id:
-            return self._by_id[museum_id]
-        if number and (same_number := [p for p in self._by_number[number] if not (museum_id and p.museum_id)]):
-            if len(same_number) > 1:
-                raise Refusal(_("several paintings have the accession number %(number)s") % {"number": number})
+        if same_id := self._having("museum_id", identity.museum_id):
+            return same_id[0]
+        same_number = self._having("accession_number", identity.accession_number)
+        if same_number := [painting for painting in same_number if not (identity.museum_id and painting.museum_id)]:
+            if sum(not painting.deleted for painting in same_number) > 1:
+                message = _("several paintings have the accession number %(number)s")
+                raise Refusal(message % {"number": identity.accession_number})
             return same_number[0]
-        same_picture = self._by_image[image] if image else []
-        if museum_id or number:
-            same_picture = [p for p in same_picture if not (p.museum_id or p.accession_number)]
-        return same_picture[0] if same_picture else None
+
+        same_picture = self.showing(identity.image_id)
+        same_name = [painting for name in identity.file_names for painting in self._index["file_name", name]]
+        without_key = [
+            painting
+            for painting in same_picture or (same_name if len(same_name) == 1 else [])
+            if not (painting.museum_id or painting.accession_number or painting.pk in spoken_for)
+        ]
+        has_key = identity.museum_id or identity.accession_number
+        return next(iter(without_key if has_key else without_key + same_picture), None)
+
+    def showing(self, image_id: int | None) -> list[Painting]:
+        return self._having("image_id", image_id)
+
+    def _having(self, field: str, value: object) -> list[Painting]:
+        paintings = self._index[field, value] or self._index[f"imported_{field}", value]
+        return sorted(paintings, key=lambda painting: painting.deleted)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotations.collection.models import Painting
-from annotations.collection.provenance import Provenance, retitled
+from annotations.collection.provenance import Origin, Provenance, retitled
 
 _LISTS = {"title", "alternative_titles", "tags", "other_columns"}
 
@@ -32,7 +32,7 @@ def merge(painting: Painting, incoming: dict[str, Any], image_id: int | None, lo
         current = getattr(painting, attribute)
         if now in (was, current):
             return True
-        if current == was or not (current or was):
+        if current == was:
             result.values[attribute] = now
             return True
         result.conflicts.append(attribute)
@@ -48,15 +48,18 @@ def merge(painting: Painting, incoming: dict[str, Any], image_id: int | None, lo
             imported[name] = was  # so that it is reported until someone settles it
     if image_id and settle("image_id", painting.imported_image_id, image_id):
         result.values["imported_image_id"] = image_id
+    if "image_id" in result.values:
+        result.values["reviewed"] = False
 
     _merge_titles(painting, imported, lookups.source, result)
-    was_tagged, now_tagged = ({lookups.tags[label] for label in side.get("tags", [])} for side in (base, imported))
-    result.values["tags"] = dict.fromkeys(was_tagged - now_tagged) | dict.fromkeys(
-        sorted(now_tagged - was_tagged), lookups.source
-    )
     other_columns = painting.other_columns | incoming.get("other_columns", {})
-    result.values["other_columns"] = {heading: text for heading, text in other_columns.items() if text}
-    result.values["imported"] = {name: value for name, value in imported.items() if value}
+    result.values |= {
+        "tags": _tag_changes(painting, imported, lookups),
+        "other_columns": {heading: text for heading, text in other_columns.items() if text},
+        "imported": {name: value or None for name, value in imported.items()},
+        "imported_museum_id": imported.get("museum_id", ""),
+        "imported_accession_number": imported.get("accession_number", ""),
+    }
     return result
 
 
@@ -67,12 +70,23 @@ def _merge_titles(painting: Painting, imported: dict[str, Any], source: Provenan
     )
     if was == now:
         return
-    current = [title["text"] for title in painting.titles]
-    kept = [text for text in current if text in now or text not in was]
-    texts = kept + [text for text in now if text not in was]
-    if now and now[:1] != was[:1]:
-        if current[:1] in (was[:1], now[:1], []):
-            texts.insert(0, now[0])
-        else:  # a cataloger chose the primary title, so the file's becomes an alternative
+    texts = [title["text"] for title in painting.titles if title["text"] in now or title["origin"] != Origin.IMPORT]
+    texts += [text for text in now if text not in was]
+    was_primary, now_primary = (next(iter(side), "") for side in (was, now))
+    if painting.title in (was_primary, now_primary, "") and now_primary != was_primary and now_primary in texts:
+        texts.insert(0, now_primary)
+    elif painting.title and (texts or painting.title != was_primary):
+        # A cataloger chose this primary title, or else one of her alternatives would take its place unasked.
+        texts.insert(0, painting.title)
+        if now_primary not in (was_primary, painting.title):
             result.conflicts.append("titles")
     result.values["titles"] = retitled(painting.titles, texts, source)
+
+
+def _tag_changes(painting: Painting, imported: dict[str, Any], lookups: Lookups) -> dict[int, Provenance | None]:
+    was, now = ({lookups.tags[label] for label in side.get("tags", [])} for side in (painting.imported, imported))
+    changes: dict[int, Provenance | None] = dict.fromkeys(sorted(now - was), lookups.source)
+    if was - now:  # a file takes back only what it gave
+        dropped = painting.tag_links.filter(tag__in=was - now, origin=Origin.IMPORT)
+        changes |= dict.fromkeys(dropped.values_list("tag_id", flat=True))
+    return changes

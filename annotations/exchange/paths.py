@@ -3,6 +3,8 @@ import unicodedata
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
+is_file = os.path.isfile  # since Path.is_file raises on a name that is too long
+
 
 class FileFinder:
     """Finds the files that a sheet names, although it was written on a system that spells paths otherwise."""
@@ -13,7 +15,7 @@ class FileFinder:
 
     def find(self, written: str) -> Path:
         """A path that does not exist, where nothing or more than one file matches."""
-        if os.path.isfile(exact := self._folder / written):  # noqa: PTH113 (Path.is_file raises on a long name)
+        if is_file(exact := self._folder / written):
             return exact
         path = self._folder
         for part in PureWindowsPath(written).parts:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from annotations.collection.images import file_hash, prepare_image
+from annotations.collection.images import file_hash, is_stored, prepare_image
 from annotations.collection.models import Image
 from ml.images import UnreadableImage
 
@@ -28,10 +28,10 @@ def each_picture(paths: Iterable[Path], read: Callable[[Path], T]) -> dict[Path,
 
 
 def prepared_images(paths: Iterable[Path], *, store: bool) -> dict[Path, Image | UnreadableImage]:
-    """A file that the collection has already is not decoded again."""
+    """A file that the collection has already is not decoded again, unless storage has lost it."""
     hashes = each_picture(paths, file_hash)
     readable = {path: sha256 for path, sha256 in hashes.items() if isinstance(sha256, str)}
-    known = Image.objects.in_bulk(set(readable.values()), field_name="sha256")
+    known = {image.sha256: image for image in Image.objects.filter(sha256__in=readable.values()) if is_stored(image)}
     images = each_picture(
         readable, lambda path: known.get(readable[path]) or prepare_image(path, readable[path], store=store)
     )

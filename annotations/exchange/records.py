@@ -1,6 +1,7 @@
-"""What a folder or a sheet says about its paintings, before any of it is stored."""
+"""What a folder or a sheet says about its paintings, and what became of each."""
 
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -20,3 +21,21 @@ class Source:
     name: str
     records: list[Record]
     notes: list[str] = field(default_factory=list)
+
+
+class Outcome(Enum):
+    ADDED = "added"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    REFUSED = "refused"
+
+
+@dataclass
+class Result:
+    record: Record
+    outcome: Outcome = Outcome.UNCHANGED
+    remarks: list[str] = field(default_factory=list)
+    painting_id: int | None = None
+
+    def refuse(self, reason: object) -> None:
+        self.outcome, self.remarks = Outcome.REFUSED, [str(reason)]

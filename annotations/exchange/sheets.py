@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,8 +9,8 @@ from pathlib import Path
 import chardet
 from django.utils.translation import gettext as _
 
-from annotations.collection.text import one_line
 from annotations.core.errors import Refusal
+from annotations.core.text import one_line
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, OTHER, BadCell, heading_key, recognised
 from annotations.exchange.paths import FileFinder
 from annotations.exchange.records import Record, Source
@@ -33,6 +32,12 @@ def read_sheet(path: Path) -> Source:
     if not (text.isascii() or encoding.lower().startswith("utf")):
         note = _("%(file)s was read as %(encoding)s. If accents look wrong, save it as “CSV UTF-8” and import again.")
         source.notes.append(note % {"file": path.name, "encoding": encoding})
+    if table.other_headings:
+        note = _("These columns match no field, and are kept as they are: %(headings)s.")
+        source.notes.append(note % {"headings": ", ".join(table.other_headings)})
+    tag_lists = [record.values.get("tags", []) for record in source.records]
+    if all(len(tags) < 2 for tags in tag_lists) and (tag := next((t[0] for t in tag_lists if t and "," in t[0]), None)):
+        source.notes.append(_("“%(tag)s” is read as one tag. To list several, put | between them.") % {"tag": tag})
     return source
 
 
@@ -96,10 +101,15 @@ class _Table:
         self._headings = [one_line(heading) for heading in headings]
         self._fields = recognised(headings)
         self._files = FileFinder(path.parent)
-        uses = Counter(heading_key(heading) or heading for heading in self._headings if heading)
-        if twice := next((h for h in self._headings if uses[heading_key(h) or h] > 1), None):
+        known = {heading_key(headings[position]) for position in self._fields}
+        keys = [heading_key(heading) if heading_key(heading) in known else heading for heading in self._headings]
+        if twice := next((h for h, key in zip(self._headings, keys, strict=True) if h and keys.count(key) > 1), None):
             raise Refusal(_("%(file)s has two columns headed “%(heading)s”.") % {"file": path.name, "heading": twice})
         self._width = max(position for position, heading in enumerate(self._headings) if heading) + 1
+
+    @property
+    def other_headings(self) -> list[str]:
+        return [heading for position, heading in enumerate(self._headings) if heading and position not in self._fields]
 
     def is_record(self, cells: list[str]) -> bool:
         """Not an empty row, nor the headings again where two exports were joined."""
@@ -122,12 +132,12 @@ class _Table:
             else:
                 record.values["other_columns"][heading] = value
             if name == "file_name" and value:
-                record.path, record.file_as_written = self._files.find(value), cell
+                record.path, record.file_as_written = self._files.find(cell.strip()), cell
 
         if any(map(str.strip, cells[self._width :])):
-            record.problem = _("it has more cells than there are headings; is a comma outside quotation marks?")
+            record.problem = _(
+                "it has more cells than there are headings; does a cell hold a separator outside quotation marks?"
+            )
         elif not any(record.values.get(key) for key in KEY_FIELDS):
             record.problem = record.problem or _("it has no id, accession number or file")
-        elif self._width > 1 and not record.path and sum(bool(cell.strip()) for cell in cells) == 1:
-            record.problem = _("only one of its cells is filled, as in a note or a total")
         return record

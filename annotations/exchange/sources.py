@@ -6,8 +6,9 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from annotations.collection.text import one_line
+from annotations.collection.models import MAX_NAME_LENGTH
 from annotations.core.errors import Refusal
+from annotations.core.text import one_line
 from annotations.exchange.records import Record, Source
 from annotations.exchange.sheets import read_sheet
 from ml.images import SUFFIXES
@@ -34,7 +35,8 @@ def read_source(path: Path) -> Source:
 
 
 def picture_record(path: Path, name: str) -> Record:
-    return Record(one_line(name), {"file_name": one_line(name)}, path, file_as_written=name)
+    file_name = one_line(name)[-MAX_NAME_LENGTH:]
+    return Record(file_name, {"file_name": file_name}, path, file_as_written=name)
 
 
 def _read_folder(folder: Path) -> Source:

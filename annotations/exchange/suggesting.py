@@ -12,7 +12,7 @@ from annotations.exchange.records import Record
 from annotations.suggestions.embeddings import as_stored
 from annotations.suggestions.engines import encoder, live_engines
 from ml.engines import TAGS_PER_WORK, Work
-from ml.images import Picture, read_picture
+from ml.images import Picture, decoded, read_picture
 from ml.progress import Progress
 
 RECORDS_AT_ONCE = 16
@@ -34,7 +34,7 @@ def suggestions_for(records: list[Record], *, all_tags: bool, progress: Progress
         if readable:
             engines = live_engines(progress)
             vectors = as_stored(
-                encoder(progress).embed_pictures([picture.display for _record, picture, _line in readable])
+                encoder(progress).embed_pictures([decoded(picture.display) for _record, picture, _line in readable])
             )
             works = [
                 Work(vector, record.values.get("artist", ""), record.values.get("style", ""))

@@ -4,6 +4,7 @@ from typing import cast
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from annotations.accounts.access import UserRequest
 from annotations.exchange.importer import import_records
@@ -16,6 +17,9 @@ def upload(request: UserRequest) -> HttpResponse:
     """The page's script sends one file at a time, and asks for the results alone."""
     files = cast(list[TemporaryUploadedFile], request.FILES.getlist("pictures"))
     records = [picture_record(Path(file.temporary_file_path()), file.name or "") for file in files]
+    for record in records:
+        if Path(record.place).suffix.lower() == ".csv":
+            record.problem = _("a sheet is imported with the command below")
     context = {
         "results": import_records(Source(", ".join(record.place for record in records), records), by=request.user),
         "max_bytes": MAX_BYTES,

@@ -4,7 +4,8 @@ import django_filters
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
-from annotations.collection.models import Artist, Painting, PaintingQuerySet
+from annotations.collection.completion import tags_matching
+from annotations.collection.models import Artist, Painting, PaintingQuerySet, PaintingTag
 from annotations.collection.names import find_tags
 from annotations.collection.search import search
 from annotations.review.forms.fields import NameInput
@@ -46,7 +47,7 @@ class PaintingFilter(django_filters.FilterSet):
         label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state"
     )
     order = django_filters.ChoiceFilter(
-        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Best or newest"), method="in_order"
+        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Automatic"), method="in_order"
     )
 
     def filter_queryset(self, queryset: PaintingQuerySet) -> PaintingQuerySet:
@@ -60,12 +61,15 @@ class PaintingFilter(django_filters.FilterSet):
     def by_artist(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
         """A whole name means that artist alone, and a part of one every artist who has it."""
         artists = Artist.objects.filter(name=value)
-        if not artists.exists():
+        if not artists.filter(Q(paintings__isnull=False) | Q(merged_into__isnull=False)).exists():
             artists = Artist.objects.filter(folded_name__contains=fold(value))
         return paintings.filter(Q(artist__in=artists) | Q(artist__in=artists.values("merged_into")))
 
     def by_tag(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
-        return paintings.filter(tags__in=find_tags([value]).values())
+        whole = [tag for tag in find_tags([value]).values() if tag.links.exists()]
+        return paintings.filter(
+            pk__in=PaintingTag.objects.filter(tag__in=whole or tags_matching(value)).values("painting")
+        )
 
     def by_state(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
         return paintings.filter(SHOWN[value][1])

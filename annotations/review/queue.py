@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
-from annotations.collection.history import undo
 from annotations.collection.models import Action, Painting, PaintingQuerySet, Revision
+from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
 from annotations.review.models import Hold, Skip
 from annotations.suggestions.pipeline import HAS_SUGGESTIONS
@@ -65,18 +65,22 @@ def forget_skips(*, user: User) -> None:
     user.skips.all().delete()
 
 
+def last_decision(user: User) -> Revision | None:
+    decided = Revision.objects.undoable().filter(change__user=user, change__action=Action.REVIEW)
+    return decided.select_related("change", "painting").order_by("change").last()
+
+
 @transaction.atomic
 def take_back_last_step(*, user: User) -> tuple[Painting, Revision | None]:
     """Undoes her latest decision or skip. Returns its painting and, for a decision, what was undone."""
-    decided = Revision.objects.filter(change__user=user, change__action=Action.REVIEW, undone=False)
-    revision = decided.select_related("change").order_by("pk").last()
+    revision = last_decision(user)
     skipped = user.skips.filter(painting__in=awaiting_review()).order_by("made_at").last()
     if skipped and (revision is None or skipped.made_at > revision.change.made_at):
         skipped.delete()
         return skipped.painting, None
     if revision is None or revision.painting is None:
         raise Refusal(_("There is nothing to undo."))
-    undo(by=user, revisions=decided.filter(pk=revision.pk))
+    undo(by=user, revisions=Revision.objects.filter(pk=revision.pk))
     return revision.painting, revision
 
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from annotations.accounts.models import User
 from annotations.collection.history import locked_at_version, recording
 from annotations.collection.models import Action, Change, Painting
@@ -11,6 +13,7 @@ from annotations.collection.names import tag_ids
 from annotations.collection.provenance import Origin, Provenance, provenance, retitled
 from annotations.suggestions.models import STARTER_VERSION, Decision, Outcome
 from annotations.suggestions.offers import Offer
+from ml.text import words
 
 _ORIGINS = {Outcome.ACCEPTED: Origin.ACCEPTED, Outcome.EDITED: Origin.EDITED, Outcome.OWN: Origin.PERSON}
 
@@ -42,20 +45,28 @@ def decide(*, by: User, painting_id: int, version: int, offer: Offer, verdict: V
                 values["titles"] = retitled(painting.titles, texts, _source(on_title, by))
         revision = ledger.revise_or_note(painting, values)
         for decision in decisions:
-            decision.revision, decision.painting = revision, painting
+            decision.revision, decision.painting, decision.image_id = revision, painting, painting.image_id
         Decision.objects.bulk_create(decisions)
     return ledger.change
 
 
 def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Collection[int]) -> Change:
     """One tag on many paintings. Those that someone has given it meanwhile are left as they are."""
-    with recording(Change(action=Action.REVIEW_TAG, user=by, note=label)) as ledger:
+    note = _("%(tag)s (%(accepted)s tagged, %(rejected)s rejected)")
+    note %= {"tag": label, "accepted": len(accepted), "rejected": len(rejected)}
+    with recording(Change(action=Action.REVIEW_TAG, user=by, note=note)) as ledger:
         tag_id = tag_ids([label])[label]
         paintings = Painting.objects.present().filter(pk__in=[*accepted, *rejected]).exclude(tags=tag_id)
         decisions = []
         for painting in paintings.select_for_update().order_by("pk"):
             outcome = Outcome.ACCEPTED if painting.pk in accepted else Outcome.REJECTED
-            decision = Decision(painting=painting, tag_id=tag_id, outcome=outcome, model_version=STARTER_VERSION)
+            decision = Decision(
+                painting=painting,
+                image_id=painting.image_id,
+                tag_id=tag_id,
+                outcome=outcome,
+                model_version=STARTER_VERSION,
+            )
             tags = {tag_id: _source(decision, by)} if painting.pk in accepted else {}
             decision.revision = ledger.revise_or_note(painting, {"tags": tags})
             decisions.append(decision)
@@ -74,7 +85,7 @@ def undone_verdict(*, painting: Painting, by: User, offer: Offer) -> Verdict:
     added = [d.tag.label for d in decisions if d.tag and d.outcome != Outcome.REJECTED]
     offered = {*offer.tags, *offer.more_tags}
     return Verdict(
-        picked_title=on_title.suggested_title,
+        picked_title=on_title.suggested_title if on_title.title else "",
         title=on_title.title,
         make_primary=any(title["text"] == on_title.title for title in revision.after.get("titles", [])[:1]),
         accepted_tags=[label for label in added if label in offered],
@@ -86,9 +97,12 @@ def undone_verdict(*, painting: Painting, by: User, offer: Offer) -> Verdict:
 def _title_decision(offer: Offer, verdict: Verdict) -> Decision | None:
     if not verdict.title:
         # Where the model named the title that the painting has, wanting no other is no rejection.
-        return None if offer.titles_it_has else Decision(outcome=Outcome.REJECTED, model_version=offer.titles_version)
-    if verdict.title in offer.titles:  # however it got into the field, these are the model's words
-        outcome, suggested = Outcome.ACCEPTED, verdict.title
+        if offer.titles_it_has or not offer.titles:
+            return None
+        return Decision(outcome=Outcome.REJECTED, model_version=offer.titles_version, suggested_title=offer.titles[0])
+    # However they got into the field, and in whatever case, these are the model's words.
+    if same := next((text for text in offer.titles if words(text) == words(verdict.title)), None):
+        outcome, suggested = Outcome.ACCEPTED, same
     elif verdict.picked_title:
         outcome, suggested = Outcome.EDITED, verdict.picked_title
     else:

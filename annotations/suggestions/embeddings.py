@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from functools import cache
 
 import numpy as np
 from django.conf import settings
@@ -14,11 +13,10 @@ from ml.hub import model_key
 from ml.vectors import Vectors
 
 _STORED_TYPE = np.dtype("<f2")
-_model_key = cache(model_key)
 
 
 def encoder_key() -> str:
-    return _model_key(settings.ENCODER)
+    return model_key(settings.ENCODER)
 
 
 def current_embeddings() -> QuerySet[Embedding]:
@@ -45,18 +43,19 @@ def save_image_vectors(vectors: Mapping[int, Vectors]) -> None:
 
 def phrase_vectors(phrases: Iterable[str]) -> dict[str, Vectors]:
     """Those that a worker has embedded so far."""
-    by_digest = {_digest(phrase): phrase for phrase in phrases}
+    by_digest = _by_digest(phrases)
     rows = PhraseEmbedding.objects.in_bulk(by_digest, field_name="digest")
     return {by_digest[digest]: _unpacked(row.vector) for digest, row in rows.items()}
 
 
 def save_phrase_vectors(vectors: Mapping[str, Vectors]) -> None:
-    rows = [PhraseEmbedding(digest=_digest(phrase), vector=_packed(vector)) for phrase, vector in vectors.items()]
+    rows = [PhraseEmbedding(digest=key, vector=_packed(vectors[phrase])) for key, phrase in _by_digest(vectors).items()]
     PhraseEmbedding.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _digest(phrase: str) -> str:
-    return hashlib.sha256(f"{encoder_key()}\n{phrase}".encode()).hexdigest()
+def _by_digest(phrases: Iterable[str]) -> dict[str, str]:
+    encoder = encoder_key()
+    return {hashlib.sha256(f"{encoder}\n{phrase}".encode()).hexdigest(): phrase for phrase in phrases}
 
 
 def _packed(vector: Vectors) -> bytes:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +19,8 @@ from ml.hub import model_folder
 from ml.phrases import PHRASES_PER_FILE, cached_phrase_vectors
 from ml.progress import Progress
 from ml.tags.starter import StarterTags
-from ml.tags.vocabulary import starter_subjects
+from ml.tags.vocabulary import starter_entries, starter_subjects
+from ml.titles.lexicon import read_lexicon
 from ml.titles.starter import StarterTitles
 from ml.vectors import Vectors
 
@@ -41,20 +43,22 @@ _engines: Engines | None = None
 
 
 def encoder(progress: Progress) -> "Encoder":
-    if settings.ENCODER not in _encoders:
+    key = embeddings.encoder_key()
+    if key not in _encoders:
         folder = model_folder(settings.ENCODER, progress)
         from ml.encoders import Encoder
 
-        _encoders[settings.ENCODER] = Encoder(folder)
-    return _encoders[settings.ENCODER]
+        _encoders.clear()
+        _encoders[key] = Encoder(folder)
+    return _encoders[key]
 
 
 def live_engines(progress: Progress) -> Engines:
     """Rebuilds an engine only when what it is made from has changed."""
     global _engines
     own = _own_subjects()
-    titles_basis = _digest(STARTER_VERSION)
-    tags_basis = _digest(STARTER_VERSION, [astuple(subject) for subject in own])
+    titles_basis = _digest(_starter_edition())
+    tags_basis = _digest(_starter_edition(), [astuple(subject) for subject in own])
 
     if _engines and _engines.titles_basis == titles_basis:
         titles = _engines.titles
@@ -87,8 +91,14 @@ def embed_own_phrases(phrases: Sequence[str], progress: Progress) -> Vectors:
 def _own_subjects() -> list[Subject]:
     # A starter tag that was merely accepted changes no ranking, so it must not make every painting's stale.
     starter_labels = {subject.label for subject in starter_subjects()}
-    tags = Tag.objects.in_use().order_by("pk").values_list("label", "synonyms")
-    return [Subject(label, tuple(synonyms)) for label, synonyms in tags if synonyms or label not in starter_labels]
+    subjects = (tag.subject for tag in Tag.objects.in_use().order_by("pk"))
+    return [subject for subject in subjects if subject.synonyms or subject.label not in starter_labels]
+
+
+@cache
+def _starter_edition() -> str:
+    """Changes with the starter lists, so that a release with better ones renews the stored suggestions."""
+    return hashlib.sha256(repr([read_lexicon(), starter_entries()]).encode()).hexdigest()
 
 
 def _shared_embedder(step: str, progress: Progress) -> EmbedPhrases:

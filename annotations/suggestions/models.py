@@ -55,19 +55,17 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
     def standing(self) -> "DecisionQuerySet":
         return self.filter(revision__undone=False)
 
-    def rejected_tags(self) -> "DecisionQuerySet":
-        return self.standing().filter(outcome=Outcome.REJECTED, tag__isnull=False)
-
 
 class Decision(models.Model):
     """A cataloger's answer on a tag or, without one, on the titles. Undoing its revision withdraws it."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="decisions")
     painting = models.ForeignKey(Painting, models.CASCADE, related_name="decisions")
+    image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+")  # the picture that was judged
     tag = models.ForeignKey(Tag, models.PROTECT, null=True, related_name="decisions")
     outcome = models.CharField(max_length=10, choices=Outcome)
     model_version = models.CharField(max_length=100, blank=True)
-    suggested_title = models.TextField(blank=True)
+    suggested_title = models.TextField(blank=True)  # the one picked or, where all were rejected, the first
     title = models.TextField(blank=True)
 
     objects = DecisionQuerySet.as_manager()

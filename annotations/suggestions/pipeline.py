@@ -12,6 +12,7 @@ from annotations.suggestions import embeddings
 from annotations.suggestions.engines import Engines, encoder
 from annotations.suggestions.models import Suggestions
 from ml.engines import Work
+from ml.images import decoded
 from ml.progress import Progress
 
 HAS_SUGGESTIONS = Q(suggestions__image=F("image"))
@@ -37,8 +38,8 @@ def embed_missing(painting_ids: Sequence[int], progress: Progress) -> list[Paint
     for painting in illustrated().filter(~is_embedded(), pk__in=painting_ids).select_related("image"):
         assert painting.image is not None
         try:
-            displays[painting.image.pk] = display_bytes(painting.image)
-        except FileNotFoundError:
+            displays[painting.image.pk] = decoded(display_bytes(painting.image))
+        except OSError:
             unreadable.append(painting)
     if displays:
         vectors = encoder(progress).embed_pictures(list(displays.values()))

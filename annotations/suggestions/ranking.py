@@ -4,19 +4,20 @@ import threading
 from functools import cache
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 
-from annotations.collection.models import Painting, PaintingQuerySet, Tag
+from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, Tag
 from annotations.collection.names import tag_key
 from annotations.core.batches import IDS_PER_QUERY, batched
-from annotations.jobs.models import Priority
-from annotations.jobs.services import enqueue_once
+from annotations.jobs.models import Priority, Status
+from annotations.jobs.services import enqueue_once, jobs_of
 from annotations.suggestions import embeddings
 from annotations.suggestions.models import Decision
 from annotations.suggestions.tasks import embed_phrases
 from ml.engines import Subject
 from ml.index import VectorIndex
 from ml.tags.prompts import subject_phrases, subject_vectors
-from ml.tags.vocabulary import starter_subjects
+from ml.tags.vocabulary import name_forms, starter_subjects
 from ml.vectors import Vectors
 
 _index_lock = threading.Lock()
@@ -30,21 +31,29 @@ def similar_paintings(painting: Painting, count: int) -> list[Painting]:
 
 def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting] | None:
     """Of the paintings with no answer on this tag yet. None until a worker, now asked, has read its name."""
-    subject = Subject(tag.label, tuple(tag.synonyms)) if tag else Subject(label)
+    subject = tag.subject if tag else Subject(label)
     if not subject.synonyms:
         subject = next((s for s in starter_subjects() if tag_key(s.label) == tag_key(subject.label)), subject)
     phrases = subject_phrases(subject)
     known = embeddings.phrase_vectors(phrases)
     if known.keys() != set(phrases):
-        enqueue_once(embed_phrases, priority=Priority.URGENT, phrases=phrases)
+        # A waiting page asks again and again, but a job that failed is for a person to retry.
+        if not jobs_of(embed_phrases).exclude(status=Status.DONE).filter(arguments={"phrases": phrases}).exists():
+            enqueue_once(embed_phrases, priority=Priority.URGENT, phrases=phrases)
         return None
 
-    undecided = Painting.objects.present()
-    if tag:
-        rejected = Decision.objects.rejected_tags().filter(tag=tag).values("painting")
-        undecided = undecided.exclude(tags=tag).exclude(pk__in=rejected)
+    answered = _tags_answering_for(subject)
+    decided = Decision.objects.standing().filter(tag__in=answered).values("painting")
+    tagged = PaintingTag.objects.filter(tag=tag).values("painting")
+    undecided = Painting.objects.present().exclude(pk__in=tagged).exclude(pk__in=decided)
     (query,) = subject_vectors([subject], lambda wanted: np.stack([known[phrase] for phrase in wanted]))
     return _most_alike(query, undecided, count)
+
+
+def _tags_answering_for(subject: Subject) -> list[int]:
+    forms = name_forms(subject)
+    decided = Tag.objects.filter(Exists(Decision.objects.filter(tag=OuterRef("pk"))))
+    return [tag.pk for tag in decided if not forms.isdisjoint(name_forms(tag.subject))]
 
 
 def _most_alike(query: Vectors, paintings: PaintingQuerySet, count: int) -> list[Painting]:

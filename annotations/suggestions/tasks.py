@@ -58,7 +58,10 @@ def suggest(progress: Progress, painting_ids: list[int]) -> None:
         queue_refresh()
     if unreadable:
         names = ", ".join(f"“{painting}”" for painting in unreadable)
-        raise JobFailed(_("The stored picture is missing for %(names)s. Replace it, then retry.") % {"names": names})
+        raise JobFailed(
+            _("The stored picture is missing or damaged for %(names)s. Add its file again, then retry.")
+            % {"names": names}
+        )
 
 
 @job_kind("refresh", _("Updating suggestions"))

@@ -1,6 +1,5 @@
 """Tags without training: subjects ranked by how well their names match the picture."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from ml.engines import TAGS_PER_WORK, EmbedPhrases, ScoredTag, Subject, Work
 from ml.tags.prompts import MANNER_PHRASES, subject_phrases, subject_vectors
-from ml.tags.vocabulary import Entry, Facet, starter_entries, starter_subjects
+from ml.tags.vocabulary import Entry, Facet, plural, starter_entries, starter_subjects
 from ml.text import label_key
 from ml.vectors import Vectors, best_first, unit
 
@@ -104,19 +103,15 @@ def _merge(starters: Sequence[Subject], own: Sequence[Subject]) -> tuple[list[st
     # The later claim to a name wins: an own label before a synonym, and either before a plural.
     claims = {label_key(name): s.label for s in distinct.values() for name in s.synonyms}
     claims |= {key: subject.label for key, subject in distinct.items()}
-    claims = {_plural(key): label for key, label in claims.items()} | claims
+    claims = {plural(key): label for key, label in claims.items()} | claims
 
     labels = []
     for starter in starters:
         keys = [label_key(name) for name in (starter.label, *starter.synonyms)]
-        forms = (form for key in keys for form in (key, _plural(key)))
+        forms = (form for key in keys for form in (key, plural(key)))
         labels.append(next((claims[form] for form in forms if form in claims), starter.label))
     placed = set(labels)
     return labels, [subject for subject in distinct.values() if subject.label not in placed]
-
-
-def _plural(key: str) -> str:
-    return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(ss|sh|ch|x)$", r"\1e", key)) + "s"
 
 
 def _implied_rows(entries: Sequence[Entry]) -> dict[int, set[int]]:

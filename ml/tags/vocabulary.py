@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ml.engines import Subject
+from ml.text import label_key
 
 _FACET = re.compile(r"\[(?P<name>[^:]+): *(?P<quota>\d+)(?P<inferred>, *inferred)?\]")
 _ENTRY = re.compile(r"(?P<label>[^][()>]+?)(?: *\((?P<synonyms>[^()>]+)\))?(?: *>(?P<broader>[^()>]+))?")
@@ -34,6 +35,26 @@ def starter_entries() -> tuple[Entry, ...]:
 @cache
 def starter_subjects() -> tuple[Subject, ...]:
     return tuple(entry.subject for entry in starter_entries())
+
+
+def plural(key: str) -> str:
+    return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(ss|sh|ch|x)$", r"\1e", key)) + "s"
+
+
+def name_forms(subject: Subject) -> set[str]:
+    """Two subjects that share one of these are offered as the same: "war", "Wars" and a starter synonym of it."""
+    forms = _own_forms(subject)
+    return forms.union(*(_starter_forms().get(form, ()) for form in forms))
+
+
+def _own_forms(subject: Subject) -> set[str]:
+    keys = {label_key(name) for name in (subject.label, *subject.synonyms)}
+    return keys | set(map(plural, keys))
+
+
+@cache
+def _starter_forms() -> dict[str, set[str]]:
+    return {form: forms for forms in map(_own_forms, starter_subjects()) for form in forms}
 
 
 def parse_entries(text: str) -> list[Entry]:

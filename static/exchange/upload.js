@@ -1,13 +1,13 @@
 // Sends pictures one by one, so that each gets its own answer and one bad file costs nothing else.
 
 const UPLOADS_AT_ONCE = 2;
-const SYSTEM_FILE = /^(\.|thumbs\.db$|desktop\.ini$)/i;
+const SYSTEM_FILE = /^(\.|__macosx$|thumbs\.db$|desktop\.ini$)/i;
 
 const form = document.getElementById("upload");
 const results = document.getElementById("upload-results");
 const progress = document.getElementById("upload-progress");
 const waiting = [];
-const counts = { total: 0, done: 0, added: 0, refused: 0 };
+const counts = { total: 0, done: 0, added: 0, unchanged: 0, refused: 0 };
 let senders = 0;
 
 function refusal(file, reason) {
@@ -51,6 +51,7 @@ async function sendWaiting() {
 }
 
 function add(file) {
+  if (SYSTEM_FILE.test(file.name)) return;
   waiting.push(file);
   counts.total += 1;
   showProgress();

@@ -1,5 +1,7 @@
 import { actions, isTextField } from "./shortcuts.js";
 
+const FIRST_GLANCE_MS = 800;
+
 const form = document.getElementById("review");
 const title = form.elements.title;
 const noTitle = form.querySelector("[name=picked_title][value='']");
@@ -23,8 +25,12 @@ function answer(kind) {
 
 function acceptUnanswered() {
   for (const row of likelyRows) {
-    if (!row.querySelector(":checked")) row.querySelector(".accept input").checked = true;
+    if (!row.querySelector(":checked")) row.querySelector(".accept input").click();
   }
+}
+
+function isAnswered() {
+  return Boolean(title.value || form.querySelector("[type=checkbox]:checked"));
 }
 
 function editTitle() {
@@ -54,9 +60,13 @@ document.addEventListener("keydown", (event) => {
     target.blur();
   } else if (savesAnywhere || (key === "Enter" && !target.matches("a, button, summary"))) {
     event.preventDefault();
-    if (!event.repeat) form.requestSubmit(); // a key held down must not review the whole queue
+    // A key held down or pressed twice must not review a painting that nobody has seen.
+    if (!event.repeat && (isAnswered() || performance.now() > FIRST_GLANCE_MS)) form.requestSubmit();
   }
 });
+
+// After a click with the mouse, Enter should still save rather than fold the section again.
+document.addEventListener("click", (event) => event.detail && event.target.closest("summary")?.blur());
 
 if (moreTags) {
   moreTags.open = Boolean(moreTags.querySelector(":checked"));

@@ -1,4 +1,4 @@
-// What every page's forms share: names offered while typing, lists of tags, and one submission per press.
+// What every page's forms share: names offered while typing, lists of tags, and guards against slips.
 
 async function offerNames(input) {
   const typed = input.value;
@@ -43,3 +43,12 @@ document.addEventListener("submit", (event) => {
   else submittedAt = performance.now();
 });
 addEventListener("pageshow", () => (submittedAt = -Infinity));
+
+// Leaving by a link would lose what was entered. Every button that posts is a deliberate way out.
+let hasUnsavedEntries = false;
+document.addEventListener("input", ({ target }) => {
+  hasUnsavedEntries ||= Boolean(target.closest("[data-warn-unsaved]"));
+});
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedEntries && performance.now() - submittedAt > PATIENCE_MS) event.preventDefault();
+});

@@ -55,6 +55,19 @@ def test_review_by_keyboard_alone(site, join):
     assert set(tags) == {*likely, unlikely[2], "usual sax", "study"}
 
 
+def test_slips_cost_nothing(site, join):
+    page = join(site.first_admin_link)
+    page.add_init_script("performance.now = () => 1")  # so that every key comes just after the page has loaded
+    page.goto(f"{site.url}/review/")
+    press(page, "Enter", "1")
+    assert page.url.endswith("/review/1/")
+
+    with page.expect_event("dialog") as warning:
+        page.get_by_role("link", name="Full record").evaluate("link => setTimeout(() => link.click())")
+    warning.value.dismiss()
+    expect(page.get_by_label("Alternative title")).not_to_be_empty()
+
+
 def test_a_colleague_gets_other_paintings_and_a_conflict_keeps_her_text(site, join):
     ada = join(site.first_admin_link)
     ada.goto(f"{site.url}/people/")

@@ -51,7 +51,7 @@ def test_from_upload_to_an_accepted_title_and_tag(join, tmp_path):
         page.get_by_role("main").get_by_role("link", name="Add paintings").click()
         page.wait_for_load_state()
         drop(sailing_boat(tmp_path / "IMG_0001.jpg"), tmp_path / "broken.jpg")
-        expect(page.get_by_text("2 of 2 read: 1 added, 1 refused.")).to_be_visible()
+        expect(page.get_by_text("2 of 2 read: 1 added, 0 here already, 1 not added.")).to_be_visible()
         expect(page.locator(".refused")).to_contain_text("not a JPEG")
         page.get_by_label("Drop pictures").set_input_files(circles(tmp_path / "IMG_0002.png"))
         expect(page.get_by_text("3 of 3 read: 2 added")).to_be_visible()

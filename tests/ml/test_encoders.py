@@ -1,4 +1,3 @@
-import io
 import shutil
 
 import numpy as np
@@ -18,19 +17,19 @@ def encoder(tiny_encoder):
     return Encoder(tiny_encoder)
 
 
-def jpeg(*colours, side=48):
+def stripes(*colours, side=48):
     image = Image.new("RGB", (side * len(colours), 48))
     for position, colour in enumerate(colours):
         image.paste(colour, (position * side, 0, (position + 1) * side, 48))
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=95, subsampling=0)
-    return buffer.getvalue()
+    return image
 
 
 def test_a_scroll_is_the_mean_of_its_sections_and_its_neighbours_are_unaffected(encoder):
-    red, scroll, blue = encoder.embed_pictures([jpeg("red"), jpeg("red", "red", "blue", side=72), jpeg("blue")])
+    red, scroll, blue = encoder.embed_pictures(
+        [stripes("red"), stripes("red", "red", "blue", side=72), stripes("blue")]
+    )
     assert scroll @ unit(2 * red + blue) == pytest.approx(1, abs=0.002)
-    assert blue @ encoder.embed_pictures([jpeg("blue")])[0] == pytest.approx(1, abs=0.002)
+    assert blue @ encoder.embed_pictures([stripes("blue")])[0] == pytest.approx(1, abs=0.002)
     assert red @ blue < 0.9
 
 

@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
                 ("titles", models.JSONField(default=list, verbose_name="titles")),
                 ("date", models.CharField(blank=True, max_length=500, verbose_name="date")),
                 ("style", models.CharField(blank=True, db_index=True, max_length=500, verbose_name="style")),
-                ("file_name", models.TextField(blank=True, verbose_name="file")),
+                ("file_name", models.CharField(blank=True, db_index=True, max_length=500, verbose_name="file")),
                 ("medium", models.TextField(blank=True, max_length=32000, verbose_name="medium")),
                 ("dimensions", models.TextField(blank=True, max_length=32000, verbose_name="dimensions")),
                 ("credit_line", models.TextField(blank=True, max_length=32000, verbose_name="credit line")),
@@ -56,6 +56,8 @@ class Migration(migrations.Migration):
                 ("description", models.TextField(blank=True, max_length=32000, verbose_name="description")),
                 ("other_columns", models.JSONField(default=dict, verbose_name="other columns")),
                 ("imported", models.JSONField(default=dict)),
+                ("imported_museum_id", models.CharField(blank=True, db_index=True, max_length=500)),
+                ("imported_accession_number", models.CharField(blank=True, db_index=True, max_length=500)),
             ],
         ),
         migrations.CreateModel(

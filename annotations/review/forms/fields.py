@@ -7,7 +7,7 @@ from django.core.validators import MaxLengthValidator
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.models import MAX_NAME_LENGTH
-from annotations.collection.text import distinct_lines, one_line, paragraphs
+from annotations.core.text import distinct_lines, one_line, paragraphs
 
 MAX_ID = 2**63 - 1
 

@@ -4,9 +4,8 @@ from django.urls import reverse
 
 from annotations.accounts.access import UserRequest
 from annotations.collection.artists import artists_with_counts, likely_duplicates, merge_artists
-from annotations.collection.text import one_line
 from annotations.core.errors import Refusal
-from annotations.core.http import page_of
+from annotations.core.http import page_of, typed_query
 from annotations.review.forms.artists import MergeForm
 from annotations.review.views.history import just_made
 from ml.text import fold
@@ -16,7 +15,7 @@ PROPOSALS_SHOWN = 8
 
 
 def artists(request: UserRequest) -> HttpResponse:
-    query = one_line(request.GET.get("q", ""))[:100]
+    query = typed_query(request)
     form = MergeForm(request.POST or None)
     if form.is_valid():
         try:

@@ -5,8 +5,7 @@ from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
 from annotations.collection.completion import artist_names, tag_labels
 from annotations.collection.models import Painting
-from annotations.collection.text import one_line
-from annotations.core.http import page_of
+from annotations.core.http import page_of, typed_query
 from annotations.review.filters import PaintingFilter
 
 PAINTINGS_PER_PAGE = 48
@@ -26,4 +25,4 @@ def gallery(request: UserRequest) -> HttpResponse:
 
 def complete(request: UserRequest, kind: str) -> JsonResponse:
     names = artist_names if kind == "artist" else tag_labels
-    return JsonResponse({"names": names(one_line(request.GET.get("q", ""))[:100])})
+    return JsonResponse({"names": names(typed_query(request))})

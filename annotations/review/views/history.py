@@ -1,16 +1,16 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
-from annotations.collection import history
 from annotations.collection.differences import described
-from annotations.collection.models import Change, Revision
+from annotations.collection.models import Change, Revision, RevisionQuerySet
+from annotations.collection.undo import undo
 from annotations.core.http import page_of, redirect_back, refusals_shown
 
 ROWS_PER_PAGE = 50
@@ -27,7 +27,7 @@ def changes(request: UserRequest) -> HttpResponse:
 
 def change(request: UserRequest, pk: int) -> HttpResponse:
     change = get_object_or_404(_counted(Change.objects.all()), pk=pk)
-    page = page_of(request, _with_records(change.revisions.order_by("pk")), ROWS_PER_PAGE)
+    page = page_of(request, _with_records(Revision.objects.filter(change=change).order_by("pk")), ROWS_PER_PAGE)
     return render(request, "review/change.html", {"change": change, "page": page, "history": described(page)})
 
 
@@ -46,20 +46,24 @@ def just_made(request: UserRequest) -> Change | None:
     pk = request.GET.get("change", "")
     if not (pk.isdecimal() and len(pk) < 19):
         return None
-    return _counted(Change.objects.filter(pk=pk, user=request.user)).filter(standing__gt=0).first()
+    return _counted(Change.objects.filter(pk=pk, user=request.user)).filter(can_be_undone=True).first()
 
 
 def _undo(request: UserRequest, revisions: QuerySet[Revision]) -> HttpResponse:
     with refusals_shown(request):
-        history.undo(by=request.user, revisions=revisions)
+        undo(by=request.user, revisions=revisions)
         messages.success(request, _("Undone."))
     return redirect_back(request)
 
 
 def _counted(changes: QuerySet[Change]) -> Any:
-    undoable = Q(revisions__undone=False, revisions__is_addition=False)
-    return changes.annotate(size=Count("revisions"), standing=Count("revisions", filter=undoable))
+    revisions = Revision.objects.filter(change=OuterRef("pk"))
+    return changes.annotate(
+        size=Count("revisions"),
+        can_be_undone=Exists(revisions.undoable()),
+        was_undone=Exists(revisions.filter(undone=True)),
+    )
 
 
-def _with_records(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
-    return revisions.select_related("change__user", "painting", "artist", "tag")
+def _with_records(revisions: RevisionQuerySet) -> RevisionQuerySet:
+    return revisions.for_history().select_related("painting", "artist", "tag")

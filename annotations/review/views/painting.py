@@ -11,7 +11,7 @@ from annotations.accounts.access import UserRequest
 from annotations.collection import services
 from annotations.collection.differences import described
 from annotations.collection.models import Painting
-from annotations.collection.text import one_line
+from annotations.core.text import one_line
 from annotations.review.forms.painting import ImageForm, PaintingForm
 from annotations.review.views.editing import edit_page
 from annotations.suggestions.offers import offer_for
@@ -32,7 +32,7 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
         "tag_links": painting.tag_links.select_related("tag").order_by("tag__label"),
         "other_columns": list(painting.other_columns.items()),  # a template would take a column "items" for this
         "offer": offer_for(painting),
-        "history": described(painting.revisions.select_related("change__user").order_by("-pk")),
+        "history": described(painting.revisions.for_history().order_by("-pk")),
         "image_form": ImageForm(),
     }
     return render(request, "review/painting.html", context)
@@ -45,11 +45,13 @@ def similar(request: UserRequest, pk: int) -> HttpResponse:
 
 def edit(request: UserRequest, pk: int) -> HttpResponse:
     painting = painting_or_404(pk)
+    offer = offer_for(painting)
+    suggested = offer.as_accepted_titles(request.user) if offer else []
     return edit_page(
         request,
         painting,
         form_class=PaintingForm,
-        save=partial(services.edit_painting, painting_id=pk),
+        save=partial(services.edit_painting, painting_id=pk, suggested=suggested),
         then=painting.get_absolute_url(),
         template="review/edit.html",
         context={"painting": painting},

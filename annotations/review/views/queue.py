@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
+from annotations.collection.differences import described
 from annotations.collection.history import StaleEdit
 from annotations.collection.models import Painting
 from annotations.core.http import redirect_back, refusals_shown, reload_when
@@ -14,7 +15,7 @@ from annotations.review import queue
 from annotations.review.forms.review import ReviewForm
 from annotations.review.views.painting import painting_or_404
 from annotations.suggestions.decisions import decide, undone_verdict
-from annotations.suggestions.offers import offer_for
+from annotations.suggestions.offers import Offer, offer_for
 from annotations.suggestions.pipeline import HAS_SUGGESTIONS, illustrated
 
 
@@ -59,7 +60,10 @@ def _submit(request: UserRequest, painting: Painting) -> HttpResponse:
         )
     except StaleEdit as conflict:
         painting = painting_or_404(painting.pk)
-        return _page(request, painting, ReviewForm(painting, form.offer, request.POST), conflict=conflict)
+        offer = form.offer
+        if offer.image_id != painting.image_id:  # it was made for a picture that is gone
+            offer = offer_for(painting) or Offer(painting.image_id)
+        return _page(request, painting, ReviewForm(painting, offer, initial=asdict(form.verdict())), conflict)
     return _onward(request)
 
 
@@ -74,6 +78,8 @@ def _page(
         "colleague": colleague,
         "upcoming": upcoming,
         "conflict": conflict,
+        "theirs": [(d.field, d.after) for d in described([conflict.revision])[0][1]] if conflict else [],
+        "last_decision": queue.last_decision(request.user),
         "left": Painting.objects.filter(deleted=False, reviewed=False, image__isnull=False).count(),
     }
     return render(request, "review/queue.html", context, status=409 if conflict else 200)

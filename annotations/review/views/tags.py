@@ -1,11 +1,13 @@
 from functools import partial
 
+from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.db.models import Count, Q
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
@@ -14,8 +16,7 @@ from annotations.collection.differences import described
 from annotations.collection.models import Tag
 from annotations.collection.names import find_tags
 from annotations.collection.services import edit_tag
-from annotations.collection.text import one_line
-from annotations.core.http import page_of, reload_when
+from annotations.core.http import page_of, reload_when, typed_query
 from annotations.review.forms.tags import TagChoiceForm, TagForm, TagVerdictForm
 from annotations.review.views.editing import edit_page
 from annotations.review.views.history import just_made
@@ -27,7 +28,7 @@ GRID_SIZE = 24
 
 
 def tags(request: UserRequest) -> HttpResponse:
-    query = one_line(request.GET.get("q", ""))[:100]
+    query = typed_query(request)
     counted = tags_matching(query).annotate(painting_count=Count("links", filter=Q(links__painting__deleted=False)))
     page = page_of(request, counted.order_by("-painting_count", Lower("label")), TAGS_PER_PAGE)
     return render(request, "review/tags.html", {"page": page, "query": query, "form": TagChoiceForm()})
@@ -42,7 +43,7 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
         save=partial(edit_tag, tag_id=pk),
         then="review:tags",
         template="review/tag.html",
-        context={"tag": tag, "history": described(tag.revisions.select_related("change__user").order_by("-pk"))},
+        context={"tag": tag, "history": described(tag.revisions.for_history().order_by("-pk"))},
     )
 
 
@@ -68,4 +69,6 @@ def decide(request: UserRequest) -> HttpResponse:
     label, ticked = form.cleaned_data["tag"], set(form.cleaned_data["ticked"])
     rejected = set(form.cleaned_data["offered"]) - ticked if form.cleaned_data["reject_others"] else set()
     change = decide_tag(by=request.user, label=label, accepted=ticked, rejected=rejected)
+    if change.pk is None:
+        messages.info(request, _("Nothing was saved: no painting that lacks this tag was ticked."))
     return redirect(reverse("review:by_tag", query={"tag": label, "change": change.pk or ""}))

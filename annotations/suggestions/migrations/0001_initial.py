@@ -38,6 +38,12 @@ class Migration(migrations.Migration):
                 ("suggested_title", models.TextField(blank=True)),
                 ("title", models.TextField(blank=True)),
                 (
+                    "image",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="collection.image"
+                    ),
+                ),
+                (
                     "painting",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="collection.painting"

@@ -28,7 +28,9 @@ def sign_in(name, password, address="127.0.0.1"):
 
 
 def invitation(admin, role):
-    return admin.client.post(reverse("accounts:people"), {"invitee": "Nadia", "role": role}).context["link"]
+    return admin.client.post(reverse("accounts:people"), {"invitee": "Nadia", "role": role}, follow=True).context[
+        "link"
+    ]
 
 
 def test_the_first_link_creates_one_admin_once(db):
@@ -56,6 +58,11 @@ def test_tokens_are_not_stored(ada):
     assert token not in str(AccountLink.objects.values().get())
 
 
+def test_a_link_is_shown_once_and_reloading_makes_no_other(ada):
+    assert invitation(ada, Role.RATER) not in ada.client.get(reverse("accounts:people")).content.decode()
+    assert AccountLink.objects.count() == 1
+
+
 def test_links_use_the_public_address(ada, settings):
     settings.BASE_URL = "https://art.example.org"
     assert invitation(ada, Role.RATER).startswith("https://art.example.org/welcome/")
@@ -70,7 +77,7 @@ def test_expired_and_withdrawn_invitations_do_not_work(ada):
 
 
 def test_a_reset_link_sets_the_password_and_ends_old_sessions(ada, cleo):
-    link = ada.client.post(reverse("accounts:reset", args=[cleo.pk])).context["link"]
+    link = ada.client.post(reverse("accounts:reset", args=[cleo.pk]), follow=True).context["link"]
     set_password(link)
     assert (sign_in("cleo", PASSWORD), sign_in("cleo", NEW_PASSWORD)) == (200, 302)
     assert cleo.client.get(reverse("review:gallery")).status_code == 302
@@ -99,7 +106,8 @@ def test_a_removed_admin_loses_her_session_and_her_links(ada, cleo):
 
 
 def test_five_wrong_passwords_lock_that_address_out_until_recovery(ada):
-    assert [sign_in("ada", "wrong") for _ in range(5)] == [200] * 4 + [429]
+    assert sign_in("Ada", PASSWORD) == 302
+    assert [sign_in(name, "wrong") for name in ("ada", "Ada", "ADA", " ada", "ａda")] == [200] * 4 + [429]
     assert sign_in("ada", PASSWORD) == 429
     assert sign_in("ada", PASSWORD, address="127.0.0.2") == 302
 

@@ -1,20 +1,16 @@
+from contextlib import suppress
+
 import pytest
 from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.collection.artists import likely_duplicates, merge_artists
-from annotations.collection.history import undo
 from annotations.collection.models import Artist, Painting, Revision, Tag
-from annotations.collection.services import edit_painting, edit_tag
+from annotations.collection.services import edit_tag
+from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
-from tests.helpers import import_rows, tags_of, titles_of
-
-
-def edit(user, painting, **values):
-    painting.refresh_from_db()
-    edit_painting(by=user, painting_id=painting.pk, version=painting.version, values=values)
-    return Revision.objects.filter(pk=painting.revisions.latest("pk").pk)
+from tests.helpers import edit, import_rows, last_revisions, tags_of, titles_of
 
 
 def rename(user, old, new, synonyms=()):
@@ -80,6 +76,59 @@ def test_undo_never_overwrites_a_later_change_but_passes_unrelated_ones(cleo, ca
         undo(by=cleo, revisions=dating)
 
 
+@given(st.lists(edits, min_size=2, max_size=4), st.randoms())
+def test_undoing_in_any_order_that_is_allowed_ends_where_it_began(cleo, tmp_path, changes, random):
+    with transaction.atomic():
+        (painting,) = import_rows(tmp_path, {"title": "Sea", "tags": "Sea"})
+        first = state(painting), painting.imported
+        for values in changes:
+            if random.random() < 0.5:
+                edit(cleo, painting, **values)
+            else:
+                import_rows(tmp_path, {"date": values.get("date", ""), "tags": "|".join(values.get("tags", []))})
+        while left := list(painting.revisions.undoable().values_list("pk", flat=True)):
+            for pk in random.sample(left, len(left)):
+                with suppress(Refusal):
+                    undo(by=cleo, revisions=Revision.objects.filter(pk=pk))
+            assert painting.revisions.undoable().count() < len(left)
+        assert (state(painting), Painting.objects.get().imported) == first
+        transaction.set_rollback(True)
+
+
+def test_undo_spares_a_tag_that_a_colleague_or_the_museums_file_has_since_given(cleo, carl, tmp_path):
+    first, second = import_rows(tmp_path, {"title": "A"}, {"title": "B"})
+    additions = [edit(cleo, painting, tags=["sea"]) for painting in (first, second)]
+    edit(carl, first, tags=[])
+    edit(carl, first, tags=["sea"])
+    import_rows(tmp_path, {"id": "p1", "tags": "sea"})
+    for addition in additions:
+        with pytest.raises(Refusal, match="later change to its tags"):
+            undo(by=cleo, revisions=addition)
+
+
+def test_undoing_an_old_import_does_not_make_a_later_one_look_new(cleo, tmp_path):
+    (painting,) = import_rows(tmp_path, {"date": "1600", "medium": "Oil"})
+    import_rows(tmp_path, {"date": "1601"})
+    older = last_revisions()
+    import_rows(tmp_path, {"medium": "Tempera"})
+    edit(cleo, painting, medium="Oil")
+    undo(by=cleo, revisions=older)
+    (painting,) = import_rows(tmp_path, {"medium": "Tempera"})
+    assert (painting.date, painting.medium) == ("1600", "Oil")
+
+
+def test_undo_follows_names_that_were_merged_or_taken_over_since(cleo, tmp_path):
+    painting, other = import_rows(
+        tmp_path, {"artist": "Monet", "tags": "ships"}, {"artist": "C. Monet", "tags": "boat"}
+    )
+    clearing = edit(cleo, painting, artist="", tags=[])
+    merge_artists(by=cleo, artist_pks=[Artist.objects.get(name="Monet").pk], name="C. Monet")
+    rename(cleo, "boat", "ships")
+    undo(by=cleo, revisions=clearing)
+    painting.refresh_from_db()
+    assert (painting.artist, painting.tags.get()) == (other.artist, other.tags.get())
+
+
 def test_an_id_belongs_to_one_painting_even_through_undo(cleo, tmp_path):
     first, second = import_rows(tmp_path, {"title": "First"}, {"title": "Second"})
     with pytest.raises(Refusal, match="already belongs to “First”"):
@@ -128,6 +177,7 @@ def test_merged_spellings_stay_merged_at_the_next_import_until_undone(cleo, tmp_
 
     undo(by=cleo, revisions=change.revisions.all())
     assert artists() == spellings
+    assert Painting.objects.get(museum_id="new").artist.name == "MONET, Claude"
     assert not Artist.objects.exclude(merged_into=None).exists()
 
 

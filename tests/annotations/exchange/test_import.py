@@ -1,23 +1,16 @@
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 from django.urls import reverse
 
+from annotations.collection.images import original_name
 from annotations.collection.models import Change, Image, Painting, Tag
-from annotations.collection.services import edit_painting, replace_image, set_deleted
 from annotations.exchange import importer
 from annotations.jobs.models import Job
-from tests.helpers import command, import_rows, picture, sheet, tags_of, titles_of
+from tests.helpers import command, import_rows, import_sheet, picture, sheet, tags_of, titles_of
 
 pytestmark = pytest.mark.django_db
-
-
-def import_sheet(folder, *rows):
-    return command("import_collection", sheet(folder / "works.csv", list(rows)))
-
-
-def edit(user, painting, **values):
-    edit_painting(by=user, painting_id=painting.pk, version=painting.version, values=values)
 
 
 def test_every_field_arrives_as_written(tmp_path):
@@ -85,61 +78,6 @@ def test_a_record_outlasts_its_missing_picture_and_gets_it_later(tmp_path):
     assert Job.objects.count() == 1
 
 
-def test_pictures_that_came_first_take_their_records_from_a_sheet(tmp_path):
-    picture(tmp_path / "a.png")
-    command("import_collection", tmp_path)
-    import_sheet(tmp_path, {"id": "recto", "file": "a.png", "title": "A"}, {"id": "verso", "file": "a.png"})
-    command("import_collection", tmp_path)
-    assert list(Painting.objects.order_by("pk").values_list("museum_id", flat=True)) == ["recto", "verso"]
-    assert Image.objects.count() == 1
-
-
-def test_a_repeated_id_is_refused_where_the_rows_differ(tmp_path):
-    output = import_sheet(tmp_path, *({"id": "1", "title": title} for title in "AAB"))
-    assert "row 3: unchanged: it has the same id as row 2" in output
-    assert "row 4: refused: it has the same id as row 2" in output
-    assert Painting.objects.get().title == "A"
-
-
-def test_a_second_import_applies_the_files_changes_and_keeps_the_catalogers(cleo, tmp_path):
-    row = {"id": "1", "title": "Dawn", "date": "1600", "style": "Baroque", "medium": "Oil", "tags": "sea|sky|sun"}
-    (painting,) = import_rows(tmp_path, row)
-    edit(cleo, painting, date="c. 1605", medium="Tempera", titles=["Dawn", "Morning"], tags=["sea", "sun", "boat"])
-
-    output = import_sheet(tmp_path, row | {"title": "Daybreak", "date": "1601", "style": "", "tags": "sea|sky|cloud"})
-
-    assert titles_of(painting) == ["Daybreak", "Morning"]
-    assert (painting.date, painting.medium, painting.style) == ("c. 1605", "Tempera", "")
-    assert tags_of(painting) == ["boat", "cloud", "sea"]
-    assert "row 2: updated: kept the date that a cataloger gave it\n" in output
-
-
-def test_a_primary_title_that_a_cataloger_chose_stays_primary(cleo, tmp_path):
-    (painting,) = import_rows(tmp_path, {"title": "Untitled"})
-    edit(cleo, painting, titles=["Morning", "Untitled"])
-    assert "kept the titles" in import_sheet(tmp_path, {"id": "p0", "title": "Dawn"})
-    assert titles_of(painting) == ["Morning", "Dawn"]
-
-
-def test_columns_that_a_sheet_lacks_are_left_alone(tmp_path):
-    (painting,) = import_rows(tmp_path, {"title": "Dawn", "tags": "sea", "room": "4", "colour": "red"})
-    import_sheet(tmp_path, {"id": "p0", "date": "1600"})
-    assert (titles_of(painting), tags_of(painting), painting.other_columns) == (["Dawn"], ["sea"], {"room": "4"})
-    assert painting.image
-
-
-def test_deleted_paintings_and_replaced_pictures_do_not_return(cleo, tmp_path):
-    picture(tmp_path / "in/a.png", "red")
-    picture(tmp_path / "in/b.png", "blue")
-    command("import_collection", tmp_path / "in")
-    first, second = Painting.objects.order_by("pk")
-    set_deleted(by=cleo, painting_id=first.pk, deleted=True)
-    replace_image(by=cleo, painting_id=second.pk, path=picture(tmp_path / "c.png", size=(9, 9)), file_name="c.png")
-
-    assert "a.png: unchanged: it was deleted" in command("import_collection", tmp_path / "in")
-    assert list(Painting.objects.present().values_list("image__width", "file_name")) == [(9, "c.png")]
-
-
 def test_a_dry_run_reports_the_same_and_stores_nothing(tmp_path, settings, monkeypatch):
     monkeypatch.setattr(importer, "RECORDS_AT_ONCE", 1)
     picture(tmp_path / "a.png")
@@ -174,3 +112,19 @@ def test_upload_answers_for_each_file(cleo, tmp_path):
     assert "not a JPEG, PNG, WebP or TIFF image" in first
     assert "already in the collection" in second
     assert Painting.objects.get().revisions.get().change.user == cleo
+
+
+def test_a_row_that_is_only_a_key_changes_a_painting_but_makes_none(tmp_path):
+    import_sheet(tmp_path, {"id": "1", "restricted": "yes"})
+    output = import_sheet(tmp_path, {"id": "1", "restricted": ""}, {"id": "Total: 1"}, {"id": "2", "born": "1832"})
+    assert output.count("refused: it matches no painting") == 2
+    assert Painting.objects.get().restricted is False
+
+
+def test_importing_again_mends_what_storage_lost(tmp_path, cleo):
+    (painting,) = import_rows(tmp_path, {"colour": "red"})
+    zoom = reverse("images:zoom", args=[painting.image.sha256])
+    default_storage.delete(original_name(painting.image))
+    assert cleo.client.get(zoom).status_code == 404
+    import_rows(tmp_path, {"colour": "red"})
+    assert cleo.client.get(zoom).status_code == 200

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.collection.text import one_line, paragraphs
 from annotations.core.errors import Refusal
+from annotations.core.text import one_line, paragraphs
 from annotations.exchange.sources import read_source
 from tests.helpers import picture
 
@@ -91,11 +91,10 @@ def test_an_ambiguous_file_is_refused_with_its_cause(read, content, cause):
     [
         ("2,Apples, Pears,no", "more cells than there are headings"),
         (",Apples,no", "no id, accession number or file"),
-        ("Total: 1,,", "only one of its cells"),
         ("2,Apples,maybe", "“restricted” is “maybe”"),
         (f"2,{'a' * 2001},no", "“title” is longer than 2,000"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_a_doubtful_row_is_refused_alone(read, row, cause):
     good, doubtful = read(f"id,title,restricted\n1,Dawn,no\n{row}\n")
@@ -109,3 +108,19 @@ def test_files_are_found_however_the_path_is_spelt(read, tmp_path, written):
     path = picture(tmp_path / "Scans/Été.jpg")
     (record,) = read(f"file\n{written}\n".encode("utf-8-sig"))
     assert (record.path.resolve(), record.file_as_written) == (path, written)
+
+
+@pytest.mark.parametrize(
+    ("cell", "tags"),
+    [("river; tree", ["river", "tree"]), ("a; b|Blake, William", ["Blake, William", "a; b"]), ("a, b", ["a, b"])],
+)
+def test_tags_are_parted_by_bars_or_else_semicolons(read, cell, tags):
+    assert read(as_csv([["id", "tags"], ["1", cell]]))[0].values["tags"] == tags
+
+
+def test_the_reader_says_what_it_may_have_misunderstood(tmp_path):
+    (tmp_path / "a.csv").write_bytes('id,artsit,Value ($),Value (€),tags\n1,Müller,2,3,"river, boat"'.encode("cp1252"))
+    encoding, columns, tags = read_source(tmp_path / "a.csv").notes
+    assert "was read as" in encoding
+    assert "artsit, Value ($), Value (€)" in columns
+    assert "“river, boat” is read as one tag" in tags

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.jobs.kinds import KINDS, JobFailed, JobKind, JobPostponed
-from annotations.jobs.models import Batch, Job, Priority
+from annotations.jobs.models import Batch, Job, JobQuerySet, Priority
 from annotations.jobs.runner import MAX_ATTEMPTS, Runner
 from annotations.jobs.services import enqueue, enqueue_once
 from tests.helpers import run_jobs
@@ -47,9 +47,12 @@ def test_urgent_jobs_overtake_and_the_rest_keep_their_order(kind):
     assert Batch.objects.count() == 1
 
 
-def test_a_job_is_claimed_once(kind):
+def test_a_job_that_two_workers_see_at_once_goes_to_one(kind, monkeypatch):
     enqueue_once(kind(print), priority=Priority.NORMAL)
-    assert [bool(Runner().claim()) for _ in range(2)] == [True, False]
+    rivals, first = [quick := Runner()], JobQuerySet.first
+    monkeypatch.setattr(JobQuerySet, "first", lambda jobs: (first(jobs), rivals and rivals.pop().claim())[0])
+    assert Runner().claim() is None
+    assert Job.objects.values_list("worker", "attempts").get() == (quick.name, 1)
 
 
 def test_a_job_that_always_crashes_stops_with_its_reason_and_can_be_retried(kind, cleo):

@@ -30,6 +30,7 @@ def urls(painting):
         ({"artist": "Manet"}, "b"),
         ({"artist": "manet"}, "ba"),
         ({"tag": "SEA"}, "ba"),
+        ({"tag": "sk"}, "b"),
         ({"tag": "unknown"}, ""),
         ({"style": "Realism", "tag": "sea"}, "a"),
         ({"show": "untitled"}, "c"),

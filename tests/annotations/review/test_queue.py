@@ -3,10 +3,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.collection.models import Painting
+from annotations.collection.services import replace_image
 from annotations.review.models import Hold
 from annotations.suggestions.models import Decision, Suggestions
 from annotations.suggestions.offers import offer_for
-from tests.helpers import form_values, tags_of, titles_of
+from tests.helpers import edit, form_values, picture, run_jobs, tags_of, titles_of
 
 
 def next_page(user):
@@ -144,3 +145,45 @@ def test_a_stale_decision_keeps_what_was_typed_and_can_be_saved_again(cleo, carl
 def test_a_form_for_one_painting_does_not_decide_another(cleo, paintings):
     url = reverse("review:decide", args=[paintings[1].pk])
     assert cleo.client.post(url, form_values(page_of(cleo, paintings[0]))).status_code == 400
+
+
+def test_the_models_words_stay_the_models_whatever_their_case_and_wherever_typed(cleo, paintings):
+    page = next_page(cleo)
+    first, second = page.context["form"].offer.titles[:2]
+    save(cleo, page, title=first.lower())
+    editor = reverse("review:edit", args=[paintings[0].pk])
+    cleo.client.post(
+        editor, form_values(cleo.client.get(editor)) | {"title": first.upper(), "alternative_titles": second}
+    )
+    assert titles_of(paintings[0]) == [first.upper(), second]
+    assert [(title["origin"], title["model_version"]) for title in paintings[0].titles] == [("accepted", "starter")] * 2
+
+
+@pytest.mark.parametrize("answer", ["accepted_tags", "rejected_tags"])
+def test_a_tag_that_was_answered_does_not_come_back_under_another_name(cleo, paintings, answer):
+    def suggest(*labels):
+        Suggestions.objects.update(tags=[{"label": label, "score": 1, "suggested": True} for label in labels])
+
+    suggest("battle")
+    save(cleo, next_page(cleo), **{answer: "battle"})
+    edit(cleo, paintings[0], tags=[])
+    suggest("battle", "Battles", "horse")
+    assert offer_for(paintings[0]).tags == ["horse"]
+
+
+def test_a_new_picture_needs_a_new_review_and_ends_the_old_offer(cleo, carl, paintings, tmp_path):
+    stale = page_of(cleo, paintings[0])
+    save(carl, page_of(carl, paintings[0]))
+    replace_image(by=carl, painting_id=paintings[0].pk, path=picture(tmp_path / "b.png", "navy"), file_name="b.png")
+
+    conflict = save(cleo, stale, title="Typed")
+
+    assert (conflict.context["form"].offer.titles, form_values(conflict)["title"]) == ([], ["Typed"])
+    run_jobs()
+    assert next_page(cleo).context["painting"] == paintings[0]
+
+
+def test_a_conflict_says_that_the_painting_was_deleted(cleo, carl, paintings):
+    stale = next_page(cleo)
+    press(carl, "delete", paintings[0].pk)
+    assert b"This painting is deleted" in save(cleo, stale).content

@@ -2,6 +2,7 @@ import numpy as np
 from django.urls import reverse
 
 from annotations.collection.models import Tag
+from annotations.jobs.models import Job
 from annotations.suggestions import embeddings
 from ml.engines import Subject
 from ml.tags.prompts import subject_phrases
@@ -81,3 +82,10 @@ def test_a_tag_takes_synonyms_and_a_uri_and_a_stale_edit_is_caught(cleo, carl, t
         "https://www.wikidata.org/entity/Q146",
     )
     assert cleo.client.get(reverse("review:complete", args=["tag"]), {"q": "FELINE"}).json()["names"][0] == "cat"
+
+
+def test_a_waiting_page_does_not_queue_a_failed_job_again(cleo, paintings):
+    grid(cleo)
+    Job.objects.filter(status="queued").update(status="failed")
+    grid(cleo)
+    assert not Job.objects.unfinished().exists()

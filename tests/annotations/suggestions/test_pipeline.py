@@ -1,17 +1,21 @@
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from annotations.collection.history import undo
-from annotations.collection.images import rendition_name
+from annotations.collection.images import display_bytes, rendition_name
 from annotations.collection.services import replace_image
+from annotations.collection.undo import undo
 from annotations.jobs.models import Job, Priority
 from annotations.jobs.services import enqueue_once
 from annotations.suggestions import tasks
+from annotations.suggestions.engines import live_engines
 from annotations.suggestions.models import Embedding, Suggestions
 from annotations.suggestions.offers import offer_for
 from annotations.suggestions.ranking import similar_paintings
 from ml.encoders import Encoder
+from ml.progress import no_progress
+from ml.tags.starter import StarterTags
 from tests.helpers import import_rows, picture, run_jobs, tags_of, titles_of
 from tests.tiny_encoder import save_tiny_encoder
 
@@ -74,12 +78,40 @@ def test_suggestions_follow_the_picture_through_replacement_and_undo(cleo, tmp_p
     assert offer() == for_red
 
 
-def test_a_lost_rendition_fails_by_name_and_spares_its_neighbours(tmp_path):
-    lost, whole = import_rows(tmp_path, {"colour": "red", "title": "Lost"}, {"colour": "blue"})
+def test_a_lost_or_damaged_rendition_fails_by_name_and_spares_its_neighbours(tmp_path):
+    rows = [{"colour": "red", "title": "Lost"}, {"colour": "gold", "title": "Cut"}, {"colour": "blue"}]
+    lost, cut, whole = import_rows(tmp_path, *rows)
     default_storage.delete(rendition_name(lost.image.sha256, "display"))
+    default_storage.save(rendition_name(cut.image.sha256, "display"), ContentFile(display_bytes(cut.image)[:-20]))
     run_jobs()
-    assert "missing for “Lost”" in Job.objects.get(status="failed").error
+    assert "damaged for “Lost”, “Cut”" in Job.objects.get(status="failed").error
     assert Suggestions.objects.get().painting == whole
+
+
+def meanwhile(monkeypatch, action):
+    """Happens once, while a job is between reading its paintings and storing their suggestions."""
+    actions, suggest = [action], StarterTags.suggest
+    monkeypatch.setattr(StarterTags, "suggest", lambda *args: (actions and actions.pop()(), suggest(*args))[1])
+
+
+def test_a_slow_job_does_not_overwrite_the_suggestions_for_a_newer_picture(cleo, tmp_path, monkeypatch):
+    (painting,) = import_rows(tmp_path, {"colour": "red"})
+
+    def replace():
+        replace_image(by=cleo, painting_id=painting.pk, path=picture(tmp_path / "b.png", "blue"), file_name="b.png")
+        run_jobs()
+
+    meanwhile(monkeypatch, replace)
+    run_jobs()
+    painting.refresh_from_db()
+    assert painting.suggestions.image == painting.image
+
+
+def test_a_slow_job_catches_up_with_a_tag_that_came_meanwhile(tmp_path, monkeypatch):
+    import_rows(tmp_path, {"colour": "red"})
+    meanwhile(monkeypatch, lambda: (import_rows(tmp_path, {"id": "other", "tags": "Hanseatic trade"}), run_jobs()))
+    run_jobs()
+    assert Suggestions.objects.get().tags_basis == live_engines(no_progress).tags_basis
 
 
 def test_jobs_wait_for_a_missing_model_and_go_on_when_it_is_there(tmp_path, settings):
@@ -92,6 +124,7 @@ def test_jobs_wait_for_a_missing_model_and_go_on_when_it_is_there(tmp_path, sett
     Job.objects.update(not_before=timezone.now())
     run_jobs()
     assert Suggestions.objects.count() == 1
+    assert Embedding.objects.get().encoder.startswith("folder:")
 
 
 def test_another_encoder_embeds_afresh_and_never_meets_the_old_vectors(tmp_path, settings):

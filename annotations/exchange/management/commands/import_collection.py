@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from annotations.core.commands import HomeCommand
-from annotations.exchange.importer import Outcome, import_records
+from annotations.exchange.importer import import_records
+from annotations.exchange.records import Outcome
 from annotations.exchange.sources import read_source
 
 
