@@ -1,6 +1,6 @@
 """Revisions in words, for people to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,21 +21,19 @@ class Difference:
 def described(revisions: Iterable[Revision]) -> list[tuple[Revision, list[Difference]]]:
     revisions = list(revisions)
     names = _Names([side for revision in revisions for side in (revision.before, revision.after)])
-    return [
-        (
-            revision,
-            [
-                Difference(
-                    capfirst(field_label(revision.record, field)),
-                    names.text(field, revision.before[field]),
-                    names.text(field, value),
-                )
-                for field, value in revision.after.items()
-                if field not in BOOKKEEPING
-            ],
-        )
-        for revision in revisions
-    ]
+    return [(revision, list(_differences(revision, names))) for revision in revisions]
+
+
+def _differences(revision: Revision, names: "_Names") -> Iterator[Difference]:
+    for field, after in revision.after.items():
+        before = revision.before[field]
+        if field == "titles":
+            sides = [(_("Title"), before[:1], after[:1]), (_("Alternative"), before[1:], after[1:])]
+        else:
+            sides = [] if field in BOOKKEEPING else [(capfirst(field_label(revision.record, field)), before, after)]
+        for label, was, now in sides:
+            if was != now:
+                yield Difference(label, names.text(field, was), names.text(field, now))
 
 
 class _Names:

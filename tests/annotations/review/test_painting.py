@@ -35,10 +35,19 @@ def test_saving_an_untouched_form_changes_nothing(cleo, painting):
 
 
 def test_an_edit_shows_in_the_history_and_is_undone_there(cleo, painting):
-    save(cleo, painting, open_editor(cleo, painting), artist="Rubens", tags=["sea", "boat"], restricted=[])
+    save(
+        cleo,
+        painting,
+        open_editor(cleo, painting),
+        alternative_titles="Day",
+        artist="Rubens",
+        tags=["sea", "boat"],
+        restricted=[],
+    )
     page = cleo.client.get(painting.get_absolute_url()).content.decode()
     for shown in ("<del>Anon</del> <ins>Rubens</ins>", "<del>Blake, William</del> <ins>boat</ins>", "<ins>no</ins>"):
         assert shown in page
+    assert "<del>Morning</del> <ins>Day</ins>" in page
 
     cleo.client.post(reverse("review:undo_revision", args=[painting.revisions.latest("pk").pk]))
 
