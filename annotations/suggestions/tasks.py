@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -67,11 +68,13 @@ def suggest(progress: Progress, painting_ids: list[int]) -> None:
 @job_kind("refresh", _("Updating suggestions"))
 @_waiting_for_the_model()
 def refresh(progress: Progress) -> None:
+    """Renews the next few, and queues as many more of itself as the rest need, which shows the time left."""
     engines = live_engines(progress)
-    painting_ids = list(pipeline.out_of_date(engines).values_list("pk", flat=True)[:IDS_PER_QUERY])
-    pipeline.store_suggestions(painting_ids, engines)
-    if len(painting_ids) == IDS_PER_QUERY:
-        queue_refresh()
+    painting_ids = list(pipeline.out_of_date(engines).values_list("pk", flat=True))
+    pipeline.store_suggestions(painting_ids[:IDS_PER_QUERY], engines)
+    further_jobs = math.ceil(len(painting_ids) / IDS_PER_QUERY) - 1
+    waiting = jobs_of(refresh).filter(status=Status.QUEUED).count()
+    enqueue(refresh, [({}, 1)] * (further_jobs - waiting), priority=Priority.NORMAL)
 
 
 @job_kind("phrases", _("Reading a new tag"))
