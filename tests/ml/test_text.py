@@ -8,7 +8,7 @@ from ml.text import label_key, words
     [
         ("Le Déjeuner sur l’herbe", ["le", "dejeuner", "sur", "l", "herbe"]),
         ("KRØYER, Peder", ["kroyer", "peder"]),
-        ("Straße_1894.1031", ["strasse", "1894", "1031"]),
+        ("Straße_1900.12", ["strasse", "1900", "12"]),
         ("Грачи прилетели", ["грачи", "прилетели"]),
         ("किला, काली", ["किला", "काली"]),
         ("がくや", ["がくや"]),
