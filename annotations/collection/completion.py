@@ -26,7 +26,8 @@ def tags_matching(typed: str) -> TagQuerySet:
 def tag_labels(typed: str) -> list[str]:
     """The collection's own tags, then the starter vocabulary's; of each, the shortest first."""
     own = tags_matching(typed).order_by(Length("label"), "label").values_list("label", flat=True)[:OFFERED]
-    starter = sorted((s.label for s in starter_subjects() if tag_key(typed) in tag_key(s.label)), key=len)
+    key = tag_key(typed)
+    starter = sorted((s.label for s in starter_subjects() if key in tag_key(s.label)), key=len)
     labels: dict[str, str] = {}
     for label in [*own, *starter]:
         labels.setdefault(tag_key(label), label)

@@ -144,6 +144,9 @@ class Painting(models.Model):
     def title(self) -> str:
         return self.titles[0]["text"] if self.titles else ""
 
+    def sorted_tag_links(self) -> models.QuerySet["PaintingTag"]:
+        return self.tag_links.select_related("tag").order_by("tag__label")
+
 
 class PaintingTag(models.Model):
     painting = models.ForeignKey(Painting, models.CASCADE, related_name="tag_links", db_index=False)

@@ -35,6 +35,10 @@ class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> "JobQuerySet":
         return self.filter(status__in=[Status.QUEUED, Status.RUNNING])
 
+    def not_done(self) -> "JobQuerySet":
+        """Unfinished, or failed and waiting for someone to retry."""
+        return self.filter(status__in=[Status.QUEUED, Status.RUNNING, Status.FAILED])
+
     def due(self) -> "JobQuerySet":
         return self.filter(status=Status.QUEUED, not_before__lte=timezone.now())
 

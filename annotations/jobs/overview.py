@@ -57,6 +57,4 @@ def _time_left(batch: Batch, size_left: int) -> timedelta | None:
 
 
 def open_batches() -> QuerySet[Batch]:
-    """Those with work left, or with a failure that nobody has retried."""
-    jobs = Job.objects.filter(status__in=[Status.QUEUED, Status.RUNNING, Status.FAILED])
-    return Batch.objects.filter(pk__in=jobs.values("batch")).order_by("pk")
+    return Batch.objects.filter(pk__in=Job.objects.not_done().values("batch")).order_by("pk")

@@ -14,7 +14,7 @@ from annotations.core.errors import Refusal
 from annotations.core.terminal import TerminalProgress
 from annotations.jobs.kinds import KINDS
 from annotations.jobs.models import Batch, Job, Priority, Status, Worker
-from annotations.jobs.overview import summaries
+from annotations.jobs.overview import open_batches, summaries
 from annotations.jobs.services import enqueue_once, ring_doorbell
 from annotations.jobs.tasks import runner
 
@@ -56,9 +56,7 @@ def work(*, stop: threading.Event, until_idle: bool, progress: TerminalProgress)
 def _begin_shift() -> None:
     now = timezone.now()
     Worker.objects.filter(seen_at__lt=now - KEEP_FINISHED).delete()
-    Batch.objects.filter(created_at__lt=now - KEEP_FINISHED).exclude(
-        jobs__status__in=[Status.QUEUED, Status.RUNNING, Status.FAILED]
-    ).delete()
+    Batch.objects.filter(created_at__lt=now - KEEP_FINISHED).exclude(pk__in=open_batches()).delete()
     # Whatever postponed a job may be why the worker was restarted.
     Job.objects.filter(status=Status.QUEUED, not_before__gt=now).update(not_before=now)
     for kind in KINDS.values():

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, Tag
 from annotations.collection.names import tag_key
 from annotations.core.batches import IDS_PER_QUERY, batched
-from annotations.jobs.models import Priority, Status
+from annotations.jobs.models import Priority
 from annotations.jobs.services import enqueue_once, jobs_of
 from annotations.suggestions import embeddings
 from annotations.suggestions.models import Decision
@@ -38,7 +38,7 @@ def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting]
     known = embeddings.phrase_vectors(phrases)
     if known.keys() != set(phrases):
         # A waiting page asks again and again, but a job that failed is for a person to retry.
-        if not jobs_of(embed_phrases).exclude(status=Status.DONE).filter(arguments={"phrases": phrases}).exists():
+        if not jobs_of(embed_phrases).not_done().filter(arguments={"phrases": phrases}).exists():
             enqueue_once(embed_phrases, priority=Priority.URGENT, phrases=phrases)
         return None
 

@@ -43,7 +43,7 @@ def prepare(progress: Progress) -> None:
     encoder(progress)
     if pipeline.out_of_date(live_engines(progress)).exists():
         queue_refresh()
-    waiting = jobs_of(suggest).exclude(status=Status.DONE).values_list("arguments", flat=True)
+    waiting = jobs_of(suggest).not_done().values_list("arguments", flat=True)
     queued = {pk for arguments in waiting for pk in arguments["painting_ids"]}
     lacking = pipeline.illustrated().exclude(pipeline.is_embedded(), pipeline.HAS_SUGGESTIONS).order_by("pk")
     queue_suggestions(painting_ids=[pk for pk in lacking.values_list("pk", flat=True) if pk not in queued])

@@ -30,7 +30,7 @@ class PaintingForm(EditForm):
             record,
             alternative_titles=[title["text"] for title in record.titles[1:]],
             artist=record.artist.name if record.artist else "",
-            tags=list(record.tags.order_by("label").values_list("label", flat=True)),
+            tags=[link.tag.label for link in record.sorted_tag_links()],
         )
 
     def changes(self) -> dict[str, Any]:

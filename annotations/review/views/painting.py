@@ -29,7 +29,7 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
     painting = painting_or_404(pk)
     context = {
         "painting": painting,
-        "tag_links": painting.tag_links.select_related("tag").order_by("tag__label"),
+        "tag_links": painting.sorted_tag_links(),
         "other_columns": list(painting.other_columns.items()),  # a template would take a column "items" for this
         "offer": offer_for(painting),
         "history": described(painting.revisions.for_history().order_by("-pk")),

@@ -73,14 +73,14 @@ def _page(
     colleague, upcoming = queue.open_painting(user=request.user, painting=painting)
     context = {
         "painting": painting,
-        "tag_links": painting.tag_links.select_related("tag").order_by("tag__label"),
+        "tag_links": painting.sorted_tag_links(),
         "form": form,
         "colleague": colleague,
         "upcoming": upcoming,
         "conflict": conflict,
         "theirs": [(d.field, d.after) for d in described([conflict.revision])[0][1]] if conflict else [],
         "last_decision": queue.last_decision(request.user),
-        "left": Painting.objects.filter(deleted=False, reviewed=False, image__isnull=False).count(),
+        "left": illustrated().filter(reviewed=False).count(),
     }
     return render(request, "review/queue.html", context, status=409 if conflict else 200)
 
