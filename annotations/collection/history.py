@@ -64,6 +64,8 @@ class Ledger:
 
     def revise(self, record: Painting | Artist | Tag, values: Mapping[str, Any]) -> Revision | None:
         """Sets fields by attribute name, `tags` and `imported` as a `Revision` has them. None if nothing differs."""
+        if isinstance(record, Painting) and values.get("image_id", record.image_id) != record.image_id:
+            values = {"reviewed": False, **values}  # a review was of the other picture
         before, after = _differences(record, values)
         return self._write(record, before, after) if after else None
 

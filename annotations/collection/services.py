@@ -35,12 +35,11 @@ def edit_painting(
 
 
 def replace_image(*, by: User, painting_id: int, path: Path, file_name: str) -> None:
-    """The earlier picture stays in storage, so this can be undone. A new one needs a new review."""
+    """The earlier picture stays in storage, so this can be undone."""
     image = prepare_image(path, file_hash(path))
     with recording(Change(action=Action.REPLACE_IMAGE, user=by)) as ledger:
         values = {"image_id": saved_images([image])[image.sha256].pk, "file_name": file_name}
-        painting = locked(Painting, painting_id)
-        ledger.revise(painting, values | {"reviewed": painting.reviewed and painting.image_id == values["image_id"]})
+        ledger.revise(locked(Painting, painting_id), values)
 
 
 def set_deleted(*, by: User, painting_id: int, deleted: bool) -> None:

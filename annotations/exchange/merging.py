@@ -48,8 +48,6 @@ def merge(painting: Painting, incoming: dict[str, Any], image_id: int | None, lo
             imported[name] = was  # so that it is reported until someone settles it
     if image_id and settle("image_id", painting.imported_image_id, image_id):
         result.values["imported_image_id"] = image_id
-    if "image_id" in result.values:
-        result.values["reviewed"] = False
 
     _merge_titles(painting, imported, lookups.source, result)
     other_columns = painting.other_columns | incoming.get("other_columns", {})

@@ -7,7 +7,7 @@ from annotations.collection.services import replace_image
 from annotations.review.models import Hold
 from annotations.suggestions.models import Decision, Suggestions
 from annotations.suggestions.offers import offer_for
-from tests.helpers import edit, form_values, picture, run_jobs, tags_of, titles_of
+from tests.helpers import edit, form_values, import_rows, picture, run_jobs, tags_of, titles_of
 
 
 def next_page(user):
@@ -181,6 +181,21 @@ def test_a_new_picture_needs_a_new_review_and_ends_the_old_offer(cleo, carl, pai
     assert (conflict.context["form"].offer.titles, form_values(conflict)["title"]) == ([], ["Typed"])
     run_jobs()
     assert next_page(cleo).context["painting"] == paintings[0]
+
+
+def test_an_import_or_an_undo_that_changes_the_picture_also_asks_for_a_new_review(cleo, paintings, tmp_path):
+    def review():
+        run_jobs()
+        save(cleo, page_of(cleo, paintings[0]))
+        assert Painting.objects.get(pk=paintings[0].pk).reviewed
+
+    review()
+    assert not import_rows(tmp_path, {"colour": "navy"})[0].reviewed
+    replace_image(by=cleo, painting_id=paintings[0].pk, path=picture(tmp_path / "b.png", "pink"), file_name="b.png")
+    replacement = paintings[0].revisions.latest("pk")
+    review()
+    press(cleo, "undo_revision", replacement.pk)
+    assert not Painting.objects.get(pk=paintings[0].pk).reviewed
 
 
 def test_a_conflict_says_that_the_painting_was_deleted(cleo, carl, paintings):
