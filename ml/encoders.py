@@ -11,11 +11,10 @@ from safetensors import SafetensorError
 from transformers import AutoModel, AutoProcessor
 from transformers.utils import logging as transformers_logging
 
+from ml.devices import device, fast_dtype, in_batches
 from ml.hub import ModelUnavailable
 from ml.vectors import Vectors, unit
 
-IMAGE_BATCH = 8
-PHRASE_BATCH = 32
 MAX_ASPECT = 3  # a longer picture is unrecognisable once squeezed into a square
 MAX_SECTIONS = 12
 
@@ -24,10 +23,9 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         transformers_logging.disable_progress_bar()
         transformers_logging.set_verbosity_error()
-        self._device, self._dtype = _fastest_hardware()
         try:
             self._processor = AutoProcessor.from_pretrained(folder)
-            model = AutoModel.from_pretrained(folder, dtype=self._dtype, use_safetensors=True)
+            model = AutoModel.from_pretrained(folder, dtype=fast_dtype(), use_safetensors=True)
         except (OSError, ValueError, SafetensorError) as error:
             raise ModelUnavailable(
                 f"The model in {folder} is damaged or incomplete. Replace that folder, or delete it if it "
@@ -35,43 +33,35 @@ class Encoder:
             ) from error
         if not (hasattr(model, "get_image_features") and hasattr(model, "get_text_features")):
             raise ModelUnavailable(f"The model in {folder} does not match images with text, as SigLIP does.")
-        self._model = model.to(self._device).eval()
+        self._model = model.to(device()).eval()
 
     @torch.inference_mode()
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
         """One row for each picture. A scroll is the mean of its sections."""
         sections = [_sections(picture) for picture in pictures]
         images = [section for group in sections for section in group]
-        rows = []
-        for start in range(0, len(images), IMAGE_BATCH):
-            inputs = self._processor.image_processor(images[start : start + IMAGE_BATCH], return_tensors="pt")
-            rows.append(self._model.get_image_features(**inputs.to(self._device, self._dtype)).pooler_output)
+        rows = in_batches(self._image_features, images, on_cpu=8, on_gpu=256)
         firsts = np.cumsum([0, *(len(group) for group in sections[:-1])])
         return unit(np.add.reduceat(_as_vectors(rows), firsts))
 
     @torch.inference_mode()
     def embed_phrases(self, phrases: Sequence[str]) -> Vectors:
-        rows = []
-        for start in range(0, len(phrases), PHRASE_BATCH):
-            # SigLIP learnt from lower-case text padded to full length, and reads anything else badly.
-            inputs = self._processor.tokenizer(
-                [phrase.lower() for phrase in phrases[start : start + PHRASE_BATCH]],
-                padding="max_length",
-                truncation=True,
-                max_length=self._model.config.text_config.max_position_embeddings,
-                return_tensors="pt",
-            )
-            rows.append(self._model.get_text_features(**inputs.to(self._device)).pooler_output)
-        return _as_vectors(rows)
+        return _as_vectors(in_batches(self._text_features, phrases, on_cpu=32, on_gpu=512))
 
+    def _image_features(self, images: Sequence[Image.Image]) -> torch.Tensor:
+        inputs = self._processor.image_processor(images, return_tensors="pt")
+        return self._model.get_image_features(**inputs.to(device(), fast_dtype())).pooler_output
 
-def _fastest_hardware() -> tuple[torch.device, torch.dtype]:
-    if accelerator := torch.accelerator.current_accelerator(check_available=True):
-        return accelerator, torch.float32
-    # Without instructions of its own, bfloat16 is emulated and slower than float32.
-    capabilities = torch.cpu.get_capabilities()
-    native_bfloat16 = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
-    return torch.device("cpu"), torch.bfloat16 if native_bfloat16 else torch.float32
+    def _text_features(self, phrases: Sequence[str]) -> torch.Tensor:
+        # SigLIP learnt from lower-case text padded to full length, and reads anything else badly.
+        inputs = self._processor.tokenizer(
+            [phrase.lower() for phrase in phrases],
+            padding="max_length",
+            truncation=True,
+            max_length=self._model.config.text_config.max_position_embeddings,
+            return_tensors="pt",
+        )
+        return self._model.get_text_features(**inputs.to(device())).pooler_output
 
 
 def _sections(image: Image.Image) -> list[Image.Image]:
