@@ -7,6 +7,9 @@ urlpatterns = [
     path("", include("annotations.accounts.urls")),
     path("", include("annotations.review.urls")),
     path("", include("annotations.exchange.urls")),
+    path("", include("annotations.studies.urls")),
+    path("models/", include("annotations.training.urls")),
+    path("discovery/", include("annotations.discovery.urls")),
     path("images/", include("annotations.collection.urls")),
     path("jobs/", include("annotations.jobs.urls")),
 ]

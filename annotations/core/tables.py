@@ -1,0 +1,70 @@
+"""Tables of results, for a page (`parts/table.html`), a CSV file or a LaTeX paper."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotations.core.spreadsheets import escaped
+
+Cell = str | int | float | None  # a float is rounded only for showing, and None is a dash
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "−": "$-$"}
+    | {"α": r"$\alpha$", "ρ": r"$\rho$", "τ": r"$\tau$", "≤": r"$\le$", "≥": r"$\ge$"}
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of each row names it."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    decimals: int = 1
+
+    @property
+    def shown_rows(self) -> list[list[str]]:
+        return [[shown(cell, self.decimals) for cell in row] for row in self.rows]
+
+    def as_csv(self) -> str:
+        file = io.StringIO()
+        rows = (
+            [escaped(cell) if isinstance(cell, str) else cell for cell in row] for row in [self.columns, *self.rows]
+        )
+        csv.writer(file).writerows(rows)
+        return file.getvalue()
+
+    def as_latex(self) -> str:
+        head, *body = (
+            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in [self.columns, *self.shown_rows]
+        )
+        lines = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{f'{self.title}. {self.note}'.strip().translate(_LATEX)}}}",
+            rf"\begin{{tabular}}{{l{'r' * (len(self.columns) - 1)}}}",
+            *(r"\hline", head, r"\hline", *body, r"\hline"),
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def as_text(self) -> str:
+        rows = [self.columns, *self.shown_rows]
+        first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+        lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
+        return "\n".join([self.title, *lines, *filter(None, [self.note])])
+
+
+def shown(cell: Cell, decimals: int) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or not math.isfinite(cell):
+        return "–"
+    return (f"{cell:z,.{decimals}f}" if isinstance(cell, float) else f"{cell:,}").replace("-", "−")

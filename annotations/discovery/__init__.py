@@ -1,0 +1,1 @@
+"""Finding a vocabulary in old descriptions, and the drift in it."""
