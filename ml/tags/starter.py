@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.engines import TAGS_PER_WORK, EmbedPhrases, ScoredTag, Subject, Work
+from ml.engines import TAGS_PER_WORK, EmbedPhrases, ScoredTag, Subject, TagScorer, Work
 from ml.tags.prompts import MANNER_PHRASES, subject_phrases, subject_vectors
 from ml.tags.vocabulary import Entry, Facet, plural, starter_entries, starter_subjects
 from ml.text import label_key
@@ -50,6 +50,23 @@ class StarterTags:
 
     def suggest(self, works: Sequence[Work], limit: int | None = TAGS_PER_WORK) -> list[list[ScoredTag]]:
         return [self._tags(work, len(self._labels) if limit is None else limit) for work in works]
+
+    def scorer(self, label: str) -> TagScorer | None:
+        """Gives the log-odds of the score, which `_matches` computes for all rows at once."""
+        import torch  # the web process imports this module
+
+        rows = [row for row, name in enumerate(self._labels) if name == label]
+        lifts = np.isin(self._broader, rows)
+        first, second = ([*rows, *side[lifts].tolist()] for side in (self._broader, self._narrower))
+        vectors = torch.from_numpy(self._vectors)
+
+        def log_odds(embeddings: torch.Tensor) -> torch.Tensor:
+            cosines = embeddings @ vectors.to(embeddings.device).T
+            usual = cosines[:, : self._starter_count]
+            best = ((cosines[:, first] + cosines[:, second]) / 2).amax(dim=1)
+            return (best - usual.mean(dim=1)) / (usual.std(dim=1, correction=0) + 1e-6) - GOOD_MATCH
+
+        return TagScorer(log_odds) if rows else None
 
     def _tags(self, work: Work, limit: int) -> list[ScoredTag]:
         matches = self._matches(work)

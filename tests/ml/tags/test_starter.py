@@ -4,6 +4,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -126,6 +127,16 @@ def test_an_encoder_that_tells_nothing_apart_still_gives_a_suggestion():
     tags = StarterTags(embed_alike, embed_alike).suggest([Work(unit(np.ones(4)))])[0]
     assert tags[0].suggested
     assert all(0 < tag.score < 1 for tag in tags)
+
+
+@pytest.mark.parametrize("label", ["dog", "animal", "crockery", "zeppelin"])
+def test_a_scorer_gives_the_log_odds_of_the_tags_score(label):
+    engine = StarterTags(embed, embed, [Subject("crockery", ("cup", "jug")), Subject("zeppelin")])
+    works = [painting_of("dog", "jug"), painting_of("zeppelin")]
+    scores = [next(tag.score for tag in tags if tag.label == label) for tags in engine.suggest(works, None)]
+    log_odds = engine.scorer(label).score(torch.tensor(np.stack([work.vector for work in works])))
+    assert log_odds.sigmoid().tolist() == pytest.approx(scores, abs=1e-5)
+    assert engine.scorer("no such tag") is None
 
 
 names = st.sampled_from(["dog", "Dogs", "DOG", "cow", "cattle", "ship", "boat"]) | st.text(min_size=1, max_size=6)
