@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,20 +20,32 @@ class JobPostponed(Exception):
     """The cause lies outside the job, such as a missing network. It waits, and keeps its tries."""
 
 
+class JobTakenAway(Exception):
+    """Raised by a job's `Progress` once the job is cancelled, or given to another worker."""
+
+
+class Queue(StrEnum):
+    QUICK = "quick"
+    LONG = "long"  # minutes or hours, so with workers of its own. Only these jobs can be cancelled.
+
+
 @dataclass(frozen=True)
 class JobKind:
     name: str
     title: "StrOrPromise"
     handler: Handler
     at_worker_start: bool
+    queue: Queue = Queue.QUICK
 
 
 KINDS: dict[str, JobKind] = {}
 
 
-def job_kind(name: str, title: "StrOrPromise", *, at_worker_start: bool = False) -> Callable[[Handler], JobKind]:
+def job_kind(
+    name: str, title: "StrOrPromise", *, at_worker_start: bool = False, is_long: bool = False
+) -> Callable[[Handler], JobKind]:
     def register(handler: Handler) -> JobKind:
-        KINDS[name] = JobKind(name, title, handler, at_worker_start)
+        KINDS[name] = JobKind(name, title, handler, at_worker_start, Queue.LONG if is_long else Queue.QUICK)
         return KINDS[name]
 
     return register

@@ -1,9 +1,10 @@
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
 
-from annotations.jobs.kinds import KINDS
+from annotations.jobs.kinds import KINDS, Queue
 
 SILENCE_BEFORE_DEAD = timedelta(seconds=30)
 
@@ -19,10 +20,11 @@ class Status(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+    CANCELLED = "cancelled"
 
 
 class Batch(models.Model):
-    """One line on the jobs page. Its jobs are short, so workers share them and urgent ones slip between."""
+    """One line on the jobs page. Work is cut into short jobs where it can be, so that workers share it."""
 
     kind = models.CharField(max_length=50)
     created_at = models.DateTimeField(default=timezone.now)
@@ -30,8 +32,15 @@ class Batch(models.Model):
     def __str__(self) -> str:
         return str(KINDS[self.kind].title) if self.kind in KINDS else self.kind
 
+    @property
+    def queue(self) -> Queue:
+        return KINDS[self.kind].queue if self.kind in KINDS else Queue.QUICK
+
 
 class JobQuerySet(models.QuerySet["Job"]):
+    def on(self, queues: Collection[Queue]) -> "JobQuerySet":
+        return self.exclude(batch__kind__in=[name for name, kind in KINDS.items() if kind.queue not in queues])
+
     def unfinished(self) -> "JobQuerySet":
         return self.filter(status__in=[Status.QUEUED, Status.RUNNING])
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotations.jobs.models import Batch, Job, Status
 
 JOBS_TO_JUDGE_PACE = 20
+_TELLING_FIRST = (Status.RUNNING, Status.QUEUED, Status.FAILED, Status.CANCELLED)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def summaries(batches: QuerySet[Batch]) -> list[Summary]:
     result = []
     for pk, batch in by_id.items():
         size = sizes[pk]
-        status = next((s for s in (Status.RUNNING, Status.QUEUED, Status.FAILED) if s in size), Status.DONE)
+        status = next((s for s in _TELLING_FIRST if s in size), Status.DONE)
         reasons = [error for batch_id, error in errors if batch_id == pk]
         if job := steps.get(pk):
             time_left = job.step_ends_at - timezone.now() if job.step_ends_at else None

@@ -8,7 +8,7 @@ from celery import current_app
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.jobs.kinds import JobKind
+from annotations.jobs.kinds import JobKind, Queue
 from annotations.jobs.models import Batch, Job, JobQuerySet, Priority, Status
 
 logger = logging.getLogger(__name__)
@@ -17,16 +17,16 @@ DOORBELL = "artionym.doorbell"
 
 
 @transaction.atomic
-def enqueue(kind: JobKind, parts: Sequence[tuple[dict[str, Any], int]], *, priority: Priority) -> None:
-    """One job for each (arguments, size). They join the batch of their kind that is under way, if any."""
+def enqueue(kind: JobKind, parts: Sequence[tuple[dict[str, Any], int]], *, priority: Priority) -> list[Job]:
+    """One job for each (arguments, size). Quick ones join the batch of their kind that is under way, if any."""
     if not parts:
-        return
-    batch_id = jobs_of(kind).unfinished().values_list("batch_id", flat=True).first()
-    batch_id = batch_id or Batch.objects.create(kind=kind.name).pk
-    Job.objects.bulk_create(
+        return []
+    under_way = jobs_of(kind).unfinished().on([Queue.QUICK]).values_list("batch_id", flat=True).first()
+    batch_id = under_way or Batch.objects.create(kind=kind.name).pk
+    transaction.on_commit(lambda: ring_doorbell(kind.queue))
+    return Job.objects.bulk_create(
         Job(batch_id=batch_id, arguments=arguments, size=size, priority=priority) for arguments, size in parts
     )
-    transaction.on_commit(ring_doorbell)
 
 
 def enqueue_once(kind: JobKind, *, priority: Priority, **arguments: Any) -> None:
@@ -43,11 +43,16 @@ def retry(*, batch: Batch) -> None:
     Job.objects.filter(batch=batch).in_trouble().update(
         status=Status.QUEUED, not_before=timezone.now(), attempts=0, error="", finished_at=None
     )
-    transaction.on_commit(ring_doorbell)
+    transaction.on_commit(lambda: ring_doorbell(batch.queue))
 
 
-def ring_doorbell() -> None:
+def cancel(*, jobs: JobQuerySet) -> None:
+    """One that runs stops when it next reports its progress."""
+    jobs.not_done().update(status=Status.CANCELLED, finished_at=timezone.now())
+
+
+def ring_doorbell(queue: Queue) -> None:
     try:
-        current_app.send_task(DOORBELL)
+        current_app.send_task(DOORBELL, queue=queue.value)
     except Exception as error:  # the job is safe in the table, and a worker rings for what it finds there
         logger.warning("Could not reach the broker: %s", error)

@@ -7,4 +7,5 @@ urlpatterns = [
     path("", views.jobs, name="list"),
     path("status/", views.status, name="status"),
     path("<int:pk>/retry/", views.retry, name="retry"),
+    path("<int:pk>/cancel/", views.cancel, name="cancel"),
 ]

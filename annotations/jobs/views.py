@@ -4,9 +4,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotations.accounts.access import UserRequest
+from annotations.accounts.access import UserRequest, open_to
+from annotations.accounts.models import Role
+from annotations.core.http import redirect_back
 from annotations.jobs import services
-from annotations.jobs.models import Batch, Worker
+from annotations.jobs.kinds import Queue
+from annotations.jobs.models import Batch, Job, Worker
 from annotations.jobs.overview import open_batches, summaries
 
 FINISHED_SHOWN = 20
@@ -33,3 +36,11 @@ def retry(request: UserRequest, pk: int) -> HttpResponse:
     services.retry(batch=get_object_or_404(Batch, pk=pk))
     messages.success(request, _("Queued again."))
     return redirect("jobs:list")
+
+
+@open_to(Role.ADMIN)
+@require_POST
+def cancel(request: UserRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=pk)
+    services.cancel(jobs=Job.objects.filter(batch=batch).on([Queue.LONG]))
+    return redirect_back(request)

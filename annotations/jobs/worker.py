@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Collection
 from datetime import timedelta
 
 from celery import current_app
@@ -12,23 +13,24 @@ from kombu.transport.sqlalchemy import Transport as SQLAlchemyTransport
 
 from annotations.core.errors import Refusal
 from annotations.core.terminal import TerminalProgress
-from annotations.jobs.kinds import KINDS
+from annotations.jobs.kinds import KINDS, Queue
 from annotations.jobs.models import Batch, Job, Priority, Status, Worker
 from annotations.jobs.overview import open_batches, summaries
+from annotations.jobs.runner import BEAT_SECONDS
 from annotations.jobs.services import enqueue_once, ring_doorbell
 from annotations.jobs.tasks import runner
 
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.5
-BEAT_SECONDS = 4
 BROKER_POLL_SECONDS = 0.1
 KEEP_FINISHED = timedelta(days=30)
 
 
-def work(*, stop: threading.Event, until_idle: bool, progress: TerminalProgress) -> None:
+def work(*, queues: Collection[Queue], stop: threading.Event, until_idle: bool, progress: TerminalProgress) -> None:
     """Returns with the current job handed back but still running, so the process must end next."""
     began = timezone.now()
+    runner.queues = queues
     _begin_shift()
     consumer = threading.Thread(target=_consume, daemon=True)
     consumer.start()
@@ -45,7 +47,7 @@ def work(*, stop: threading.Event, until_idle: bool, progress: TerminalProgress)
             except DatabaseError as error:
                 logger.warning("Could not reach the database: %s", error)
                 continue
-            if until_idle and not (Job.objects.due() | Job.objects.running()).exists():
+            if until_idle and not (Job.objects.due() | Job.objects.running()).on(queues).exists():
                 if job := Job.objects.in_trouble().filter(started_at__gte=began).first():
                     raise Refusal(f"Not every job could be done: {job.error}")
                 return
@@ -60,7 +62,7 @@ def _begin_shift() -> None:
     # Whatever postponed a job may be why the worker was restarted.
     Job.objects.filter(status=Status.QUEUED, not_before__gt=now).update(not_before=now)
     for kind in KINDS.values():
-        if kind.at_worker_start:
+        if kind.at_worker_start and kind.queue in runner.queues:
             enqueue_once(kind, priority=Priority.URGENT)
 
 
@@ -71,6 +73,7 @@ def _consume() -> None:
     current_app.WorkController(
         pool_cls="solo",
         hostname=runner.name,
+        queues=[queue.value for queue in runner.queues],
         without_heartbeat=True,
         without_gossip=True,
         without_mingle=True,
@@ -79,8 +82,8 @@ def _consume() -> None:
 
 def _beat() -> None:
     runner.beat()
-    if runner.current is None and Job.objects.due().exists():
-        ring_doorbell()
+    if runner.current is None and (job := Job.objects.due().on(runner.queues).first()):
+        ring_doorbell(job.batch.queue)
 
 
 def _show_progress(progress: TerminalProgress, last_shown: Job | None) -> Job | None:

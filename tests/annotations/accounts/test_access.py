@@ -14,6 +14,7 @@ WHO_MAY = {
     **dict.fromkeys(["accounts:login", "accounts:link"], ANYONE),
     **dict.fromkeys(["home", "accounts:logout", "accounts:password"], SIGNED_IN),
     **dict.fromkeys(["accounts:people", "accounts:access", "accounts:reset", "accounts:withdraw"], ADMINS),
+    "jobs:cancel": ADMINS,
     **dict.fromkeys(["images:rendition", "images:original", "images:zoom", "images:tile"], STAFF),
     **dict.fromkeys(["jobs:list", "jobs:status", "jobs:retry", "exchange:upload"], STAFF),
     **{

@@ -9,6 +9,7 @@ from django.core.management import CommandParser
 
 from annotations.core.commands import HomeCommand
 from annotations.core.errors import Refusal
+from annotations.jobs.kinds import Queue
 from annotations.jobs.worker import work
 
 
@@ -17,10 +18,13 @@ class Command(HomeCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--until-idle", action="store_true", help="stop when no job is left")
+        parser.add_argument("--queue", type=Queue, choices=list(Queue), help="take only these jobs (default: both)")
         # How `start` makes sure that its worker never outlives it.
         parser.add_argument("--until-input-ends", action="store_true", help=argparse.SUPPRESS)
 
-    def handle(self, *, until_idle: bool, until_input_ends: bool, **options: Any) -> None:
+    def handle(self, *, queue: Queue | None, until_idle: bool, until_input_ends: bool, **options: Any) -> None:
+        if queue == Queue.LONG:
+            os.nice(10)  # pages and uploads come first
         stop = threading.Event()
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: stop.set())
@@ -29,7 +33,7 @@ class Command(HomeCommand):
 
         failure = ""
         try:
-            work(stop=stop, until_idle=until_idle, progress=self.progress)
+            work(queues=[queue] if queue else list(Queue), stop=stop, until_idle=until_idle, progress=self.progress)
         except Refusal as refusal:
             failure = f"{refusal}\n"
         self.progress.close()

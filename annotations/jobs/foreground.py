@@ -1,0 +1,41 @@
+"""Runs one job in a command's own process. It stays in the table, so that the site sees it and can cancel it."""
+
+import logging
+import threading
+
+from django.db import DatabaseError, connection
+from django.utils.translation import gettext as _
+
+from annotations.core.errors import Refusal
+from annotations.jobs.models import Job, Status
+from annotations.jobs.runner import BEAT_SECONDS, Runner
+from annotations.jobs.services import cancel
+from ml.progress import Progress
+
+logger = logging.getLogger(__name__)
+
+
+def run_in_foreground(runner: Runner, job: Job, progress: Progress) -> None:
+    """`runner` must have taken the job. One that does not end well is cancelled, not left to a worker."""
+    finished = threading.Event()
+    heart = threading.Thread(target=_beat_until, args=[runner, finished], daemon=True)
+    heart.start()
+    try:
+        runner.run(job, progress)
+        job.refresh_from_db()
+    finally:
+        finished.set()
+        heart.join()
+        cancel(jobs=Job.objects.filter(pk=job.pk))
+        runner.leave()
+    if job.status != Status.DONE:
+        raise Refusal(job.error or _("It was cancelled."))
+
+
+def _beat_until(runner: Runner, finished: threading.Event) -> None:
+    while not finished.wait(BEAT_SECONDS):
+        try:
+            runner.beat()
+        except DatabaseError as error:
+            logger.warning("Could not reach the database: %s", error)
+    connection.close()
