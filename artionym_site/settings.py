@@ -1,6 +1,7 @@
 """All settings. Those that a museum may change come from ARTIONYM_* variables: see docs/reference.md."""
 
 import os
+import re
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,12 +18,22 @@ def _variable(name: str, default: str = "") -> str:
     return os.environ.get(f"ARTIONYM_{name}", "").strip() or default
 
 
+def _model_name(name: str, default: str) -> str:
+    return os.path.expanduser(_variable(name, default))  # noqa: PTH111
+
+
 HOME = Path(_variable("HOME", user_data_dir("artionym", appauthor=False))).expanduser().resolve()
 CACHE = Path(_variable("CACHE", user_cache_dir("artionym", appauthor=False))).expanduser().resolve()
-ENCODER = os.path.expanduser(_variable("ENCODER", "google/siglip2-base-patch16-224"))  # noqa: PTH111
+ENCODER = _model_name("ENCODER", "google/siglip2-base-patch16-224")
+SENTENCE_ENCODER = _model_name("SENTENCE_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
 BASE_URL = _variable("BASE_URL").rstrip("/")
 DEBUG = _variable("DEBUG") == "1"
 SECRET_KEY = stored_secret_key(HOME)
+
+_split = re.fullmatch(r"([1-9]\d*)/(\d+)/(\d+)", _variable("SPLIT", "80/10/10").replace(" ", ""))
+if not _split:
+    raise ImproperlyConfigured("ARTIONYM_SPLIT must give the shares of train, val and test, like 56/19/25")
+SPLIT_SHARES = tuple(map(int, _split.groups()))
 
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if BASE_URL:

@@ -82,6 +82,7 @@ class Recipe(Generic[Example, Engine]):
     module: str
     settings: type[Any]  # a dataclass of bool, int, float and str with defaults, one of them `seed`
     fewest_examples: int
+    works_a_second: float = 100  # roughly, on a CPU; it sizes jobs, and the sample that a slow engine is judged on
 
     def train(self, data: Dataset[Example], settings: Any, workshop: Workshop) -> Model:
         model: Model = importlib.import_module(self.module).train(data, settings, workshop)

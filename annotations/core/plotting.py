@@ -127,7 +127,7 @@ def _add_tooltips_and_links(root: ElementTree.Element, chart: Chart) -> bool:
         group = root.find(f".//*[@id='points-{number}']/{{{SVG}}}g")
         if group is None or not series.tooltips:
             continue
-        drawn_points = np.flatnonzero(np.isfinite(series.y))
+        drawn_points = np.flatnonzero(np.isfinite(series.y)).tolist()
         for place, (point, index) in enumerate(zip(list(group), drawn_points, strict=True)):
             link = series.links[index] if series.links else ""
             group[place] = ElementTree.Element(f"{{{SVG}}}{'a' if link else 'g'}", {"href": link} if link else {})

@@ -11,8 +11,10 @@ from annotations.collection.history import locked_at_version, recording
 from annotations.collection.models import Action, Change, Painting
 from annotations.collection.names import tag_ids
 from annotations.collection.provenance import Origin, Provenance, provenance, retitled
-from annotations.suggestions.models import STARTER_VERSION, Decision, Outcome
+from annotations.suggestions.models import Decision, Kind, Outcome
 from annotations.suggestions.offers import Offer
+from annotations.suggestions.signals import decided
+from annotations.suggestions.versions import live_version
 from ml.text import words
 
 _ORIGINS = {Outcome.ACCEPTED: Origin.ACCEPTED, Outcome.EDITED: Origin.EDITED, Outcome.OWN: Origin.PERSON}
@@ -47,6 +49,7 @@ def decide(*, by: User, painting_id: int, version: int, offer: Offer, verdict: V
         for decision in decisions:
             decision.revision, decision.painting, decision.image_id = revision, painting, painting.image_id
         Decision.objects.bulk_create(decisions)
+    decided.send(Decision)
     return ledger.change
 
 
@@ -57,7 +60,7 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
     with recording(Change(action=Action.REVIEW_TAG, user=by, note=note)) as ledger:
         tag_id = tag_ids([label])[label]
         paintings = Painting.objects.present().filter(pk__in=[*accepted, *rejected]).exclude(tags=tag_id)
-        decisions = []
+        decisions, version = [], live_version(Kind.TAGS).name
         for painting in paintings.select_for_update().order_by("pk"):
             outcome = Outcome.ACCEPTED if painting.pk in accepted else Outcome.REJECTED
             decision = Decision(
@@ -65,12 +68,13 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
                 image_id=painting.image_id,
                 tag_id=tag_id,
                 outcome=outcome,
-                model_version=STARTER_VERSION,
+                model_version=version,
             )
             tags = {tag_id: _source(decision, by)} if painting.pk in accepted else {}
             decision.revision = ledger.revise_or_note(painting, {"tags": tags})
             decisions.append(decision)
         Decision.objects.bulk_create(decisions)
+    decided.send(Decision)
     return ledger.change
 
 

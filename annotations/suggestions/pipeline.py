@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, Value
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
 
 from annotations.collection.images import display_bytes
 from annotations.collection.models import Painting, PaintingQuerySet
+from annotations.core.batches import batched
 from annotations.suggestions import embeddings
 from annotations.suggestions.engines import Engines, encoder
 from annotations.suggestions.models import Suggestions
-from ml.engines import Work
+from annotations.suggestions.works import facts_of, works_from
 from ml.images import decoded
 from ml.progress import Progress
 
 HAS_SUGGESTIONS = Q(suggestions__image=F("image"))
+PICTURES_AT_ONCE = 16  # a second or two, which is how long an urgent job may have to wait
 
 
 def illustrated() -> PaintingQuerySet:
@@ -28,8 +32,21 @@ def is_embedded() -> Exists:
 
 def out_of_date(engines: Engines) -> PaintingQuerySet:
     """Paintings whose suggestions can be renewed without the encoder, those next in the queue first."""
-    current = Q(suggestions__titles_basis=engines.titles_basis, suggestions__tags_basis=engines.tags_basis)
+    current = Q(
+        suggestions__titles_basis=engines.titles_basis,
+        suggestions__tags_basis=engines.tags_basis,
+        suggestions__artist=Coalesce("artist__name", Value("")),
+        suggestions__style=F("style"),
+    )
     return illustrated().filter(is_embedded(), HAS_SUGGESTIONS).exclude(current).order_by("reviewed", "pk")
+
+
+def embed_all(paintings: PaintingQuerySet, progress: Progress) -> None:
+    """For long jobs, which do without the paintings that cannot be read."""
+    missing = list(paintings.filter(~is_embedded(), image__isnull=False).order_by("pk").values_list("pk", flat=True))
+    for number, some in enumerate(batched(missing, PICTURES_AT_ONCE)):
+        embed_missing(some, progress)
+        progress(_("Reading the pictures"), number * PICTURES_AT_ONCE + len(some), len(missing))
 
 
 def embed_missing(painting_ids: Sequence[int], progress: Progress) -> list[Painting]:
@@ -49,28 +66,32 @@ def embed_missing(painting_ids: Sequence[int], progress: Progress) -> list[Paint
 
 def store_suggestions(painting_ids: Sequence[int], engines: Engines) -> None:
     """For those that are embedded. Titles that are still current are kept, as they cost the most."""
-    facts = list(illustrated().filter(pk__in=painting_ids).values_list("pk", "image", "artist__name", "style"))
-    vectors = embeddings.image_vectors(image for _pk, image, _artist, _style in facts)
-    images = {pk: image for pk, image, _artist, _style in facts if image in vectors}
-    works = {pk: Work(vectors[image], artist or "", style) for pk, image, artist, style in facts if pk in images}
+    facts = {row.key: row for row in facts_of(Painting.objects.filter(pk__in=painting_ids))}
+    works = works_from(facts.values())
     if not works:
         return
 
     stored = Suggestions.objects.filter(pk__in=works, titles_basis=engines.titles_basis)
-    titles = {pk: kept for pk, image, kept in stored.values_list("pk", "image", "titles") if image == images[pk]}
+    titles = {
+        pk: kept
+        for pk, kept, *told in stored.values_list("pk", "titles", "image", "artist", "style")
+        if told == [facts[pk].image_id, facts[pk].artist, facts[pk].style]
+    }
     if untitled := [pk for pk in works if pk not in titles]:
         for pk, fresh in zip(untitled, engines.titles.suggest([works[pk] for pk in untitled]), strict=True):
             titles[pk] = [asdict(title) for title in fresh]
     rows = [
         Suggestions(
             painting_id=pk,
-            image_id=images[pk],
+            image_id=facts[pk].image_id,
+            artist=facts[pk].artist,
+            style=facts[pk].style,
             titles=titles[pk],
             titles_basis=engines.titles_basis,
-            titles_version=engines.titles_version,
+            titles_version=engines.titles_version.name,
             tags=[asdict(tag) for tag in tags],
             tags_basis=engines.tags_basis,
-            tags_version=engines.tags_version,
+            tags_version=engines.tags_version.name,
         )
         for pk, tags in zip(works, engines.tags.suggest(list(works.values())), strict=True)
     ]

@@ -1,25 +1,24 @@
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 from annotations.core.batches import IDS_PER_QUERY, batched
-from annotations.jobs.kinds import JobFailed, JobPostponed, job_kind
+from annotations.jobs.kinds import JobFailed, job_kind
 from annotations.jobs.models import Priority, Status
 from annotations.jobs.services import enqueue, enqueue_once, jobs_of
 from annotations.suggestions import pipeline
-from annotations.suggestions.engines import embed_own_phrases, encoder, live_engines
+from annotations.suggestions.engines import Engines, embed_own_phrases, encoder, live_engines
 from annotations.suggestions.models import Suggestions
-from ml.hub import ModelUnavailable
+from annotations.suggestions.recipes import works_a_second
 from ml.progress import Progress
 
-PAINTINGS_PER_JOB = 16  # a second or two, which is how long an urgent job may have to wait
+SECONDS_PER_JOB = 3
 
 
 def queue_suggestions(*, painting_ids: Sequence[int], **signal: Any) -> None:
-    parts = [({"painting_ids": some}, len(some)) for some in batched(painting_ids, PAINTINGS_PER_JOB)]
+    parts = [({"painting_ids": some}, len(some)) for some in batched(painting_ids, pipeline.PICTURES_AT_ONCE)]
     enqueue(suggest, parts, priority=Priority.BULK if len(parts) > 1 else Priority.NORMAL)
 
 
@@ -28,16 +27,7 @@ def queue_refresh(**signal: Any) -> None:
         enqueue_once(refresh, priority=Priority.NORMAL)
 
 
-@contextmanager
-def _waiting_for_the_model() -> Iterator[None]:
-    try:
-        yield
-    except ModelUnavailable as error:
-        raise JobPostponed(str(error)) from error
-
-
 @job_kind("prepare", _("Preparing the model"), at_worker_start=True)
-@_waiting_for_the_model()
 def prepare(progress: Progress) -> None:
     """Warms the worker up, and catches up on what another encoder or release has left to do."""
     encoder(progress)
@@ -50,13 +40,11 @@ def prepare(progress: Progress) -> None:
 
 
 @job_kind("suggest", _("Suggesting titles and tags"))
-@_waiting_for_the_model()
 def suggest(progress: Progress, painting_ids: list[int]) -> None:
     unreadable = pipeline.embed_missing(painting_ids, progress)
     engines = live_engines(progress)
     pipeline.store_suggestions(painting_ids, engines)
-    if live_engines(progress).tags_basis != engines.tags_basis:  # another worker's refresh may have missed these
-        queue_refresh()
+    _catch_up(engines, progress)
     if unreadable:
         names = ", ".join(f"“{painting}”" for painting in unreadable)
         raise JobFailed(
@@ -66,18 +54,26 @@ def suggest(progress: Progress, painting_ids: list[int]) -> None:
 
 
 @job_kind("refresh", _("Updating suggestions"))
-@_waiting_for_the_model()
 def refresh(progress: Progress) -> None:
     """Renews the next few, and queues as many more of itself as the rest need, which shows the time left."""
     engines = live_engines(progress)
+    pace = min(works_a_second(engines.titles_version), works_a_second(engines.tags_version))
+    size = min(math.ceil(pace * SECONDS_PER_JOB), IDS_PER_QUERY)
     painting_ids = list(pipeline.out_of_date(engines).values_list("pk", flat=True))
-    pipeline.store_suggestions(painting_ids[:IDS_PER_QUERY], engines)
-    further_jobs = math.ceil(len(painting_ids) / IDS_PER_QUERY) - 1
+    pipeline.store_suggestions(painting_ids[:size], engines)
+    _catch_up(engines, progress)
+    further_jobs = math.ceil(len(painting_ids) / size) - 1
     waiting = jobs_of(refresh).filter(status=Status.QUEUED).count()
     enqueue(refresh, [({}, 1)] * (further_jobs - waiting), priority=Priority.NORMAL)
 
 
 @job_kind("phrases", _("Reading a new tag"))
-@_waiting_for_the_model()
 def embed_phrases(progress: Progress, phrases: list[str]) -> None:
     embed_own_phrases(phrases, progress)
+
+
+def _catch_up(used: Engines, progress: Progress) -> None:
+    """The refresh that followed a change made meanwhile may have run on another worker, and missed these."""
+    now = live_engines(progress)
+    if (now.titles_basis, now.tags_basis) != (used.titles_basis, used.tags_basis):
+        queue_refresh()

@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from annotations.core.commands import HomeCommand
 from annotations.exchange.sources import read_source
 from annotations.exchange.suggesting import suggestions_for
-from annotations.suggestions.models import STARTER_VERSION
+from annotations.suggestions.versions import versions_named
 
 
 class Command(HomeCommand):
@@ -17,11 +17,16 @@ class Command(HomeCommand):
         parser.add_argument("path", type=Path)
         parser.add_argument("--json", action="store_true", help="print one JSON line for each picture")
         parser.add_argument("--all-tags", action="store_true", help="score every tag, not only the best 20")
-        parser.add_argument("--model", choices=[STARTER_VERSION], help="the model version to use")
+        parser.add_argument(
+            "--model", metavar="VERSION", help="a version to use in place of the live one: starter, titles-2"
+        )
 
-    def handle(self, *, path: Path, json: bool, all_tags: bool, **options: Any) -> None:
+    def handle(self, *, path: Path, json: bool, all_tags: bool, model: str | None, **options: Any) -> None:
+        versions = versions_named(model) if model else []
         succeeded = False
-        for line in suggestions_for(read_source(path).records, all_tags=all_tags, progress=self.progress):
+        for line in suggestions_for(
+            read_source(path).records, all_tags=all_tags, versions=versions, progress=self.progress
+        ):
             self.stdout.write(dumps(line) if json else _readable(line, all_tags))
             succeeded |= "error" not in line
         if not succeeded:
