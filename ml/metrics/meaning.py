@@ -32,8 +32,13 @@ def image_title_match(pictures: Vectors, titles: Sequence[str], embed_phrases: E
 
 def _embedded(titles: Sequence[str], embed: EmbedPhrases) -> tuple[Vectors, np.ndarray]:
     """A row for each different title, whatever its case and spacing, and which row each title has."""
-    plain = [" ".join(unicodedata.normalize("NFKC", title).lower().split()) for title in titles]
+    plain = list(map(_plain, titles))
     row_of = {title: row for row, title in enumerate(filter(tokenise, dict.fromkeys(plain)))}
     vectors = embed(list(row_of)) if row_of else np.zeros((0, 1), np.float32)
     with_zero_row = np.pad(vectors, [(0, 1), (0, 0)])
     return with_zero_row, np.array([row_of.get(title, -1) for title in plain], np.intp)
+
+
+def _plain(title: str) -> str:
+    encodable = title.encode(errors="ignore").decode()  # a tokenizer fails on half a surrogate pair
+    return " ".join(unicodedata.normalize("NFKC", encodable).lower().split())
