@@ -1,0 +1,74 @@
+"""How closely a metric follows people. The coefficients and p-values are SciPy's, the intervals on Fisher's z scale."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ml.statistics.ratings import Floats
+from ml.statistics.results import CONFIDENCE, Estimate, Lack, NotEnoughData, require
+
+
+@dataclass(frozen=True)
+class Correlation(Estimate):
+    n: int
+    p: float
+
+
+def pearson(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
+    from scipy.stats import pearsonr
+
+    x, y = _checked(ratings, metric, fewest=4)
+    result = pearsonr(x, y)
+    return _with_interval(result.statistic, result.pvalue, len(x), 1 / (len(x) - 3))
+
+
+def spearman(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
+    """The variance is Fieller, Hartley and Pearson's (1957)."""
+    from scipy.stats import spearmanr
+
+    x, y = _checked(ratings, metric, fewest=4)
+    result = spearmanr(x, y)
+    return _with_interval(result.statistic, result.pvalue, len(x), 1.06 / (len(x) - 3))
+
+
+def kendall(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
+    """τ-b. Fieller's variance is raised for ties, since an n-gram metric gives most titles 0."""
+    from scipy.stats import kendalltau
+
+    x, y = _checked(ratings, metric, fewest=5)
+    result = kendalltau(x, y)
+    return _with_interval(result.statistic, result.pvalue, len(x), 0.437 / (len(x) - 4) * _ties(x) * _ties(y))
+
+
+def standing(values: ArrayLike) -> Floats:
+    """The percentage of the values that each is above, with ties counted by half."""
+    from scipy.stats import rankdata
+
+    ranks = rankdata(values)
+    return 100 * (ranks - 0.5) / len(ranks)
+
+
+def _checked(ratings: ArrayLike, metric: ArrayLike, fewest: int) -> tuple[Floats, Floats]:
+    """Without the pairs that lack a value."""
+    pairs = np.array([ratings, metric], float)
+    x, y = pairs[:, np.isfinite(pairs).all(axis=0)]
+    require(len(x), fewest, Lack.POINTS)
+    for values, lack in ((x, Lack.RATINGS_VARY), (y, Lack.METRIC_VARIES)):
+        if np.ptp(values) < 1e-9:
+            raise NotEnoughData(lack)
+    return x, y
+
+
+def _ties(values: Floats) -> float:
+    """The factor by which they raise the variance of τ-b between independent variables."""
+    shares = np.unique(values, return_counts=True)[1] / len(values)
+    return float((1 - np.sum(shares**3)) / (1 - np.sum(shares**2)))
+
+
+def _with_interval(value: float, p: float, n: int, variance: float) -> Correlation:
+    spread = np.tanh(NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * np.sqrt(variance))
+    # tanh(arctanh(value) ± margin), in a form that holds at 1 and −1 too.
+    low, high = ((value + side) / (1 + value * side) for side in (-spread, spread))
+    return Correlation(float(value), float(low), float(high), n, float(p))
