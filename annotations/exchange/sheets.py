@@ -1,37 +1,26 @@
-"""Reads a CSV file as people save it."""
+"""A sheet's rows as records."""
 
-import csv
-import io
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
-import chardet
 from django.utils.translation import gettext as _
 
 from annotations.core.errors import Refusal
 from annotations.core.text import one_line
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, OTHER, BadCell, heading_key, recognised
+from annotations.exchange.formats.grids import read_grid
 from annotations.exchange.paths import FileFinder
 from annotations.exchange.records import Record, Source
 
-MAX_SHEET_BYTES = 1024**3
-ROWS_ABOVE_HEADINGS = 30
-DELIMITERS = ",;\t|"
-ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC  # what spreadsheets write
-
-csv.field_size_limit(MAX_SHEET_BYTES)  # cells have limits of their own, which refuse one row and not the file
-
 
 def read_sheet(path: Path) -> Source:
-    text, encoding = _decoded(path)
-    delimiter, heading_row = _find_headings(text, path.name)
-    rows = _numbered_rows(text, delimiter, heading_row, path.name)
-    table = _Table(next(rows)[1], path)
-    source = Source(path.name, [table.record(number, cells) for number, cells in rows if table.is_record(cells)])
-    if not (text.isascii() or encoding.lower().startswith("utf")):
-        note = _("%(file)s was read as %(encoding)s. If accents look wrong, save it as “CSV UTF-8” and import again.")
-        source.notes.append(note % {"file": path.name, "encoding": encoding})
+    grid = read_grid(path, _rating)
+    if not _rating(grid.headings):
+        raise Refusal(
+            _("%(file)s has no column headed “id”, “accession number” or “file” to tell its paintings apart.")
+            % {"file": path.name}
+        )
+    table = _Table(grid.headings, path)
+    source = Source(path.name, [table.record(number, cells) for number, cells in grid.rows], grid.notes)
     if table.other_headings:
         note = _("These columns match no field, and are kept as they are: %(headings)s.")
         source.notes.append(note % {"headings": ", ".join(table.other_headings)})
@@ -41,59 +30,9 @@ def read_sheet(path: Path) -> Source:
     return source
 
 
-def _decoded(path: Path) -> tuple[str, str]:
-    if path.stat().st_size > MAX_SHEET_BYTES:
-        raise Refusal(_("%(file)s is over the limit of 1 GB.") % {"file": path.name})
-    content = path.read_bytes()
-    encoding = chardet.detect(content, encoding_era=ENCODINGS, max_bytes=MAX_SHEET_BYTES, prefer_superset=True)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise Refusal(_("%(file)s is not plain text. Save it as “CSV UTF-8”.") % {"file": path.name})
-    try:
-        return content.decode(encoding), encoding
-    except UnicodeDecodeError as error:
-        raise Refusal(
-            _("%(file)s, line %(line)s: the text is not %(encoding)s like the rest. Save it as “CSV UTF-8”.")
-            % {"file": path.name, "line": content.count(b"\n", 0, error.start) + 1, "encoding": encoding}
-        ) from error
-
-
-def _find_headings(text: str, name: str) -> tuple[str, int]:
-    """The delimiter and the row, counted from 0, under which the most columns are recognised."""
-    candidates = {
-        (delimiter, number): recognised(cells).values()
-        for delimiter in DELIMITERS
-        for number, cells in enumerate(
-            islice(_reader(io.StringIO(text[:100_000], newline=""), delimiter), ROWS_ABOVE_HEADINGS)
-        )
-    }
-    keyed = [place for place, fields in candidates.items() if any(key in fields for key in KEY_FIELDS)]
-    if not keyed:
-        raise Refusal(
-            _("%(file)s has no column headed “id”, “accession number” or “file” to tell its paintings apart.")
-            % {"file": name}
-        )
-    return max(keyed, key=lambda place: len(candidates[place]))
-
-
-def _reader(lines: io.StringIO, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _numbered_rows(text: str, delimiter: str, skipped: int, name: str) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline="")
-    number = len(list(islice(_reader(lines, delimiter), skipped)))
-    try:
-        # Strict, or one unclosed quotation mark would swallow the rows after it.
-        for cells in _reader(lines, delimiter, strict=True):
-            number += 1
-            yield number, cells
-    except csv.Error as error:
-        raise Refusal(
-            _("%(file)s, row %(row)s: a quotation mark is unclosed or misplaced. Inside a quoted cell, write it twice.")
-            % {"file": name, "row": number + 1}
-        ) from error
+def _rating(headings: list[str]) -> int:
+    fields = recognised(headings).values()
+    return len(fields) if any(key in fields for key in KEY_FIELDS) else 0
 
 
 class _Table:
@@ -110,11 +49,6 @@ class _Table:
     @property
     def other_headings(self) -> list[str]:
         return [heading for position, heading in enumerate(self._headings) if heading and position not in self._fields]
-
-    def is_record(self, cells: list[str]) -> bool:
-        """Not an empty row, nor the headings again where two exports were joined."""
-        tidied = [one_line(cell) for cell in cells[: self._width]]
-        return any(map(str.strip, cells)) and tidied != self._headings[: self._width]
 
     def record(self, number: int, cells: list[str]) -> Record:
         record = Record(_("row %(number)s") % {"number": number}, {"other_columns": {}})

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from annotations.collection.models import MAX_NAME_LENGTH
 from annotations.core.errors import Refusal
 from annotations.core.text import one_line
+from annotations.exchange.formats.grids import SHEET_SUFFIXES
 from annotations.exchange.records import Record, Source
 from annotations.exchange.sheets import read_sheet
 from ml.images import SUFFIXES
 
-SHEET_SUFFIXES = {".csv", ".tsv", ".txt"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
 
 
