@@ -33,7 +33,7 @@ def _differences(revision: Revision, names: "_Names") -> Iterator[Difference]:
             sides = [] if field in BOOKKEEPING else [(capfirst(field_label(revision.record, field)), before, after)]
         for label, was, now in sides:
             if was != now:
-                yield Difference(label, names.text(field, was), names.text(field, now))
+                yield Difference(label, names.text(revision, field, was), names.text(revision, field, now))
 
 
 class _Names:
@@ -45,14 +45,18 @@ class _Names:
 
         self._artists = Artist.objects.in_bulk(keys("artist_id", "merged_into_id"))
         self._images = Image.objects.in_bulk(keys("image_id"))
-        self._tags = Tag.objects.in_bulk({int(tag) for side in sides for tag in side.get("tags", ())})
+        self._tags = Tag.objects.in_bulk(
+            {int(tag) for side in sides for tag in side.get("tags", ())} | keys("merged_into_id")
+        )
 
-    def text(self, field: str, value: Any) -> str:
+    def text(self, revision: Revision, field: str, value: Any) -> str:
         match field, value:
             case (_, None):
                 return ""
             case (_, bool()):
                 return _("yes") if value else _("no")
+            case ("merged_into_id", pk) if revision.tag_id:
+                return str(self._tags[pk])
             case (("artist_id" | "merged_into_id"), pk):
                 return str(self._artists[pk])
             case ("image_id", pk):

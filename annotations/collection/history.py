@@ -1,26 +1,45 @@
 """The one way to change the catalogue: every write leaves a revision that can be undone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.collection.models import Artist, Change, Painting, PaintingTag, Revision, Tag
-from annotations.collection.names import index_names
+from annotations.collection.models import (
+    Artist,
+    Change,
+    Painting,
+    PaintingQuerySet,
+    PaintingTag,
+    Revision,
+    SearchEntry,
+    Tag,
+)
+from annotations.collection.names import index_names, vocabulary_among
 from annotations.collection.provenance import Provenance
-from annotations.collection.search import reindex
+from annotations.collection.search import reindex, reindex_tags
 from annotations.collection.signals import pictures_changed, vocabulary_changed
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
 
 Record = TypeVar("Record", bound=Painting | Artist | Tag)
 Versioned = TypeVar("Versioned", bound=Painting | Tag)
+Links = dict[int, dict[int, Provenance]]  # by painting, then by tag
 
 # Revised and undone like any field, but no part of the catalogue.
 BOOKKEEPING = frozenset({"imported", "imported_museum_id", "imported_accession_number", "imported_image_id"})
+
+# By these an import or a filter would still find a withdrawn painting. Its `imported` keeps what they were.
+_RELEASED = {
+    **dict.fromkeys(["museum_id", "accession_number", "file_name", "style"], ""),
+    **dict.fromkeys(["imported_museum_id", "imported_accession_number"], ""),
+    **dict.fromkeys(["image", "imported_image", "artist"]),
+}
 
 
 class StaleEdit(Refusal):
@@ -38,6 +57,7 @@ def locked(model: type[Record], pk: int) -> Record:
 
 def locked_at_version(model: type[Versioned], pk: int, version: int) -> Versioned:
     record = locked(model, pk)
+    _refuse_if_withdrawn(record)
     if record.version != version:
         raise StaleEdit(record)
     return record
@@ -49,6 +69,7 @@ class Ledger:
     def __init__(self, change: Change) -> None:
         self.change = change
         self._affected: set[int] = set()
+        self._retagged: set[int] = set()
         self._new_pictures: set[int] = set()
         self._vocabulary_changed = False
 
@@ -56,81 +77,117 @@ class Ledger:
         if not additions:
             return
         paintings = Painting.objects.bulk_create(painting for painting, _tags in additions)
-        self._link_tags([(painting, tag, source) for painting, tags in additions for tag, source in tags.items()])
-        change = self._saved_change()
+        self.relink({painting.pk: tags for painting, tags in additions})
+        change = self.saved_change()
         Revision.objects.bulk_create(Revision(change=change, painting=p, is_addition=True) for p in paintings)
         self._affected.update(painting.pk for painting in paintings)
         self._new_pictures.update(painting.pk for painting in paintings if painting.image_id)
 
+    def withdraw_paintings(self, paintings: PaintingQuerySet) -> int:
+        """Takes back `add_paintings`, and returns their number. The rows stay, for the history to point at."""
+        unlinked, _by_model = PaintingTag.objects.filter(painting__in=paintings).delete()
+        self._vocabulary_changed |= unlinked > 0
+        SearchEntry.objects.filter(painting__in=paintings).delete()
+        self.saved_change()
+        return paintings.update(
+            deleted=True, withdrawn=True, version=F("version") + 1, updated_at=timezone.now(), **_RELEASED
+        )
+
     def revise(self, record: Painting | Artist | Tag, values: Mapping[str, Any]) -> Revision | None:
         """Sets fields by attribute name, `tags` and `imported` as a `Revision` has them. None if nothing differs."""
-        if isinstance(record, Painting) and values.get("image_id", record.image_id) != record.image_id:
-            values = {"reviewed": False, **values}  # a review was of the other picture
-        before, after = _differences(record, values)
-        return self._write(record, before, after) if after else None
+        return next(iter(self.revise_many([(record, values)])), None)
 
     def revise_or_note(self, painting: Painting, values: Mapping[str, Any]) -> Revision:
         """Leaves a revision even where nothing differs, for a decision to hang on."""
-        return self.revise(painting, values) or Revision.objects.create(change=self._saved_change(), painting=painting)
+        return self.revise(painting, values) or Revision.objects.create(change=self.saved_change(), painting=painting)
 
-    def _write(self, record: Painting | Artist | Tag, before: dict[str, Any], after: dict[str, Any]) -> Revision:
-        for field, value in after.items():
-            if field == "imported" and isinstance(record, Painting):
-                record.imported = {key: item for key, item in (record.imported | value).items() if item}
-            elif field != "tags":
-                setattr(record, field, value)
-        if isinstance(record, Painting):
-            self._prepare_painting(record, after)
-        elif isinstance(record, Tag):
-            index_names(record)
-            record.version += 1
-            self._affected.update(record.links.values_list("painting_id", flat=True))
-            self._vocabulary_changed = True
-        else:
-            affected = {record.pk, before.get("merged_into_id"), record.merged_into_id} - {None}
-            self._affected.update(Painting.objects.filter(artist__in=affected).values_list("pk", flat=True))
-        record.save()
-        subject = {str(record._meta.model_name): record}
-        return Revision.objects.create(change=self._saved_change(), before=before, after=after, **subject)
+    def revise_many(self, edits: Sequence[tuple[Record, Mapping[str, Any]]]) -> list[Revision]:
+        """As `revise`, for different records of one kind, in a few queries for each batch."""
+        return [revision for some in batched(edits) for revision in self._revise_batch(some)]
 
-    def _prepare_painting(self, painting: Painting, after: dict[str, Any]) -> None:
-        if after.get("museum_id") and (holder := Painting.objects.filter(museum_id=after["museum_id"]).first()):
-            message = (
-                _("The id %(id)s belongs to “%(painting)s”, among the deleted paintings.")
-                if holder.deleted
-                else _("The id %(id)s already belongs to “%(painting)s”.")
-            )
-            raise Refusal(message % {"id": holder.museum_id, "painting": holder})
-        tags = {int(tag): source for tag, source in after.get("tags", {}).items()}
-        self._link_tags([(painting, tag, source) for tag, source in tags.items() if source])
-        if removed := {tag for tag, source in tags.items() if not source}:
-            painting.tag_links.filter(tag__in=removed).delete()
-            self._vocabulary_changed |= _any_unused(removed)
-        if after.keys() - BOOKKEEPING:
-            painting.version += 1
-            self._affected.add(painting.pk)
-        if after.keys() & {"image_id", "deleted"} and painting.image_id and not painting.deleted:
-            self._new_pictures.add(painting.pk)
+    def relink(self, tags_by_painting: Mapping[int, Mapping[int, Provenance | None]]) -> None:
+        """Adds links, or removes those that map to None. The caller leaves the revision."""
+        added, removed = [], defaultdict(list)
+        for painting, tags in tags_by_painting.items():
+            for tag, source in tags.items():
+                if source:
+                    added.append(PaintingTag(painting_id=painting, tag_id=tag, **source))
+                else:
+                    removed[tag].append(painting)
+                self._retagged.add(painting)
+        tag_ids = {link.tag_id for link in added} | removed.keys()
+        vocabulary = vocabulary_among(tag_ids)
+        for tag, paintings in removed.items():
+            for some in batched(paintings):
+                PaintingTag.objects.filter(tag=tag, painting__in=some).delete()
+        PaintingTag.objects.bulk_create(added)
+        self._vocabulary_changed |= vocabulary != vocabulary_among(tag_ids)
 
-    def _link_tags(self, links: list[tuple[Painting, int, Provenance]]) -> None:
-        self._vocabulary_changed |= _any_unused({tag for _painting, tag, _source in links})
-        PaintingTag.objects.bulk_create(
-            PaintingTag(painting=painting, tag_id=tag, **source) for painting, tag, source in links
-        )
-
-    def _saved_change(self) -> Change:
+    def saved_change(self) -> Change:
         if self.change.pk is None:
             self.change.save()
         return self.change
 
     def finish(self) -> None:
-        for some in batched(sorted(self._affected)):
+        for some in batched(sorted(self._affected | self._retagged)):
             Painting.objects.filter(pk__in=some).update(updated_at=timezone.now())
-            reindex(some)
+        reindex(sorted(self._affected))
+        reindex_tags(sorted(self._retagged))
         if self._new_pictures:
             pictures_changed.send(Painting, painting_ids=sorted(self._new_pictures))
         if self._vocabulary_changed:
             vocabulary_changed.send(Tag)
+
+    def _revise_batch(self, edits: list[tuple[Record, Mapping[str, Any]]]) -> list[Revision]:
+        links = links_of(PaintingTag.objects.filter(painting__in=[r.pk for r, values in edits if values.get("tags")]))
+        revisions = []
+        for record, values in edits:
+            before, after = _differences(record, values, links[record.pk])
+            if after:
+                _set_fields(record, after)
+                subject = {str(record._meta.model_name): record}
+                revisions.append(Revision(change=self.saved_change(), before=before, after=after, **subject))
+        if not revisions:
+            return []
+        model = type(revisions[0].record)
+        {Painting: self._follow_paintings, Artist: self._follow_artists, Tag: self._follow_tags}[model](revisions)
+        # An upsert, since `bulk_update` takes many times as long.
+        changed = {field for revision in revisions for field in revision.after} - {"tags"} | {"version"}
+        model._default_manager.bulk_create(
+            [revision.record for revision in revisions],  # type: ignore[misc]
+            update_conflicts=True,
+            unique_fields=["id"],
+            update_fields=[field.name for field in model._meta.concrete_fields if field.attname in changed],
+        )
+        return Revision.objects.bulk_create(revisions)
+
+    def _follow_paintings(self, revisions: list[Revision]) -> None:
+        tags = {}
+        for revision in revisions:
+            painting, after = revision.painting, revision.after
+            assert painting is not None
+            if "museum_id" in after:
+                _claim_id(painting)
+            tags[painting.pk] = {int(tag): source for tag, source in after.get("tags", {}).items()}
+            if after.keys() - BOOKKEEPING:
+                painting.version += 1
+                self._affected.add(painting.pk)
+            if after.keys() & {"image_id", "deleted"} and painting.image_id and not painting.deleted:
+                self._new_pictures.add(painting.pk)
+        self.relink(tags)
+
+    def _follow_artists(self, revisions: list[Revision]) -> None:
+        for revision in revisions:
+            artists = {revision.artist_id, *(side.get("merged_into_id") for side in (revision.before, revision.after))}
+            self._affected.update(Painting.objects.filter(artist__in=artists - {None}).values_list("pk", flat=True))
+
+    def _follow_tags(self, revisions: list[Revision]) -> None:
+        tags = [revision.tag for revision in revisions if revision.tag]
+        index_names(tags)
+        for tag in tags:
+            tag.version += 1
+        self._retagged.update(PaintingTag.objects.filter(tag__in=tags).values_list("painting", flat=True))
+        self._vocabulary_changed = True
 
 
 @contextmanager
@@ -146,7 +203,19 @@ def field_label(record: Painting | Artist | Tag, field: str) -> str:
     return str(getattr(record._meta.get_field(field), "verbose_name", field))
 
 
-def _differences(record: Painting | Artist | Tag, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def links_of(links: QuerySet[PaintingTag]) -> Links:
+    found: Links = defaultdict(dict)
+    for painting, tag, origin, person, version in links.values_list("painting", "tag", *Provenance.__annotations__):
+        found[painting][tag] = {"origin": origin, "person": person, "model_version": version}
+    return found
+
+
+def _differences(
+    record: Painting | Artist | Tag, values: Mapping[str, Any], current: dict[int, Provenance]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    _refuse_if_withdrawn(record)
+    if isinstance(record, Painting) and values.get("image_id", record.image_id) != record.image_id:
+        values = {"reviewed": False, **values}  # a review was of the other picture
     whole = {field: value for field, value in values.items() if field not in ("tags", "imported")}
     after = {field: value for field, value in whole.items() if getattr(record, field) != value}
     before = {field: getattr(record, field) for field in after}
@@ -156,7 +225,6 @@ def _differences(record: Painting | Artist | Tag, values: Mapping[str, Any]) -> 
         before["imported"], after["imported"] = {key: record.imported.get(key) for key in imported}, imported
     if values.get("tags"):
         # A tag that is there already keeps the provenance that it has.
-        current = {link.tag_id: link.provenance for link in PaintingTag.objects.filter(painting=record)}
         tags = {int(tag): source for tag, source in values["tags"].items() if bool(source) != (int(tag) in current)}
         if tags:
             before["tags"] = {str(tag): current.get(tag) for tag in tags}
@@ -164,5 +232,26 @@ def _differences(record: Painting | Artist | Tag, values: Mapping[str, Any]) -> 
     return before, after
 
 
-def _any_unused(tag_ids: Iterable[int]) -> bool:
-    return any(Tag.objects.filter(pk__in=some).in_use().count() < len(some) for some in batched(tag_ids))
+def _set_fields(record: Painting | Artist | Tag, after: dict[str, Any]) -> None:
+    for field, value in after.items():
+        if field == "imported" and isinstance(record, Painting):
+            record.imported = {key: item for key, item in (record.imported | value).items() if item}
+        elif field != "tags":
+            setattr(record, field, value)
+
+
+def _claim_id(painting: Painting) -> None:
+    """At once, so that the next painting of a batch may take the id that this one gives up."""
+    if painting.museum_id and (holder := Painting.objects.filter(museum_id=painting.museum_id).first()):
+        message = (
+            _("The id %(id)s belongs to “%(painting)s”, among the deleted paintings.")
+            if holder.deleted
+            else _("The id %(id)s already belongs to “%(painting)s”.")
+        )
+        raise Refusal(message % {"id": holder.museum_id, "painting": holder})
+    painting.save(update_fields=["museum_id"])
+
+
+def _refuse_if_withdrawn(record: Painting | Artist | Tag) -> None:
+    if isinstance(record, Painting) and record.withdrawn:
+        raise Refusal(_("The import that added “%(painting)s” was undone. Import it again.") % {"painting": record})

@@ -47,13 +47,20 @@ class Artist(models.Model):
 class TagQuerySet(models.QuerySet["Tag"]):
     def in_use(self) -> "TagQuerySet":
         """The collection's own vocabulary. Other rows exist only for history and rejections to point at."""
-        return self.filter(models.Exists(PaintingTag.objects.filter(tag=models.OuterRef("pk"))))
+        has_paintings = models.Exists(PaintingTag.objects.filter(tag=models.OuterRef("pk")))
+        return self.filter(models.Q(listed=True) | has_paintings, merged_into=None)
 
 
 class Tag(models.Model):
     label = models.CharField(_("label"), max_length=MAX_NAME_LENGTH)
     synonyms = models.JSONField(_("synonyms"), default=list)
     uri = models.URLField(_("vocabulary URI"), max_length=MAX_NAME_LENGTH, blank=True)
+    other_uris = models.JSONField(_("other URIs"), default=list)  # those of the tags that were merged into it
+    listed = models.BooleanField(_("kept in the vocabulary"), default=False)  # even while no painting has it
+    # Always a tag that is not merged itself. Decisions keep pointing at the tag that they were about.
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="merged_tags", verbose_name=_("merged into")
+    )
     version = models.PositiveIntegerField(default=1)
 
     objects = TagQuerySet.as_manager()
@@ -64,6 +71,10 @@ class Tag(models.Model):
     @property
     def subject(self) -> Subject:
         return Subject(self.label, tuple(self.synonyms))
+
+    @property
+    def uris(self) -> list[str]:
+        return list(filter(None, [self.uri, *self.other_uris]))
 
 
 class TagName(models.Model):
@@ -86,6 +97,9 @@ class PaintingQuerySet(models.QuerySet["Painting"]):
     def present(self) -> "PaintingQuerySet":
         return self.filter(deleted=False)
 
+    def restorable(self) -> "PaintingQuerySet":
+        return self.filter(deleted=True, withdrawn=False)
+
     def for_cards(self) -> "PaintingQuerySet":
         shown = ("titles", "date", "museum_id", "accession_number", "file_name", "restricted", "reviewed")
         return self.select_related("image", "artist").only(*shown, "image", "artist")
@@ -101,6 +115,7 @@ class Painting(models.Model):
     restricted = models.BooleanField(_("picture restricted to staff"), default=False)
     reviewed = models.BooleanField(_("reviewed"), default=False)
     deleted = models.BooleanField(_("deleted"), default=False)
+    withdrawn = models.BooleanField(default=False)  # deleted for good, as the import that added it was undone
     version = models.PositiveIntegerField(default=1)
     updated_at = models.DateTimeField(default=timezone.now)
     split = models.CharField(_("split"), max_length=5, choices=Split, blank=True)
@@ -132,10 +147,12 @@ class Painting(models.Model):
         indexes = [
             models.Index(fields=["id"], condition=models.Q(deleted=False), name="painting_present"),
             models.Index(fields=["id"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"),
+            models.Index(fields=["id"], condition=models.Q(deleted=True, withdrawn=False), name="painting_deleted"),
         ]
 
     def __str__(self) -> str:
-        return self.title or self.accession_number or self.museum_id or self.file_name
+        name = self.title or self.accession_number or self.museum_id or self.file_name
+        return name or self.imported.get("museum_id") or self.imported.get("file_name", "")
 
     def get_absolute_url(self) -> str:
         return reverse("review:painting", args=[self.pk])
@@ -173,6 +190,7 @@ class SearchEntry(models.Model):
     sort_title = models.CharField(max_length=100, db_index=True)
     headline = models.TextField()  # titles and ids, whose matches come first
     text = models.TextField()
+    tags = models.TextField(default="")  # apart from `text`, since one rename or merge changes thousands
 
     def __str__(self) -> str:
         return self.headline
@@ -187,6 +205,10 @@ class Action(models.TextChoices):
     REVIEW = "review", _("Reviewed")
     REVIEW_TAG = "review_tag", _("Reviewed by tag")
     EDIT_TAG = "edit_tag", _("Edited a tag")
+    ADD_TAG = "add_tag", _("Added a tag")
+    REMOVE_TAG = "remove_tag", _("Removed a tag")
+    LOAD_VOCABULARY = "load_vocabulary", _("Loaded a vocabulary")
+    MERGE_TAGS = "merge_tags", _("Merged tags")
     MERGE_ARTISTS = "merge_artists", _("Merged artists")
     UNDO = "undo", _("Undid a change")
 
@@ -205,7 +227,7 @@ class Change(models.Model):
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
     def undoable(self) -> "RevisionQuerySet":
-        return self.filter(undone=False, is_addition=False).exclude(change__action=Action.UNDO)
+        return self.filter(undone=False).exclude(change__action=Action.UNDO)
 
     def for_history(self) -> "RevisionQuerySet":
         can_be_undone = models.Exists(Revision.objects.undoable().filter(pk=models.OuterRef("pk")))
@@ -226,6 +248,8 @@ class Revision(models.Model):
     is_addition = models.BooleanField(default=False)  # the painting entered the collection here
     before = models.JSONField(default=dict)
     after = models.JSONField(default=dict)
+    # What a merge replaced of this tag's links: pairs of a `Provenance` and the paintings that had it so.
+    former_links = models.JSONField(null=True)
     undone = models.BooleanField(default=False)
 
     objects = RevisionQuerySet.as_manager()

@@ -42,21 +42,41 @@ def tag_ids(labels: Iterable[str]) -> dict[str, int]:
     return {label: (found.get(label) or new[tag_key(label)]).pk for label in wanted}
 
 
-def index_names(tag: Tag) -> None:
-    """Points the tag's label and synonyms at it. A tag that no painting has gives its names up."""
-    labels = [tag.label, *tag.synonyms]
-    for label, holder in find_tags(labels).items():
-        if holder != tag and holder.links.exists():
-            raise Refusal(_("“%(label)s” already belongs to the tag “%(tag)s”.") % {"label": label, "tag": holder})
-    keys = set(map(tag_key, labels))
-    (TagName.objects.filter(tag=tag) | TagName.objects.filter(key__in=keys)).delete()
-    TagName.objects.bulk_create(TagName(key=key, tag=tag) for key in keys)
+def vocabulary_among(tag_ids: Iterable[int]) -> set[int]:
+    in_use = Tag.objects.in_use().values_list("pk", flat=True)
+    return {pk for some in batched(tag_ids) for pk in in_use.filter(pk__in=some)}
+
+
+def index_names(tags: list[Tag]) -> None:
+    """Points their labels and synonyms at them. A tag that is merged or out of the vocabulary gives its names up."""
+    for some in batched(tags):
+        TagName.objects.filter(tag__in=some).delete()
+    claims = [(label, tag) for tag in tags if not tag.merged_into_id for label in (tag.label, *tag.synonyms)]
+    holders = find_tags(label for label, _tag in claims)
+    in_use = vocabulary_among(holder.pk for holder in holders.values())
+    owners = {tag_key(label): holder for label, holder in holders.items() if holder.pk in in_use}
+    for label, tag in claims:
+        if (owner := owners.setdefault(tag_key(label), tag)) != tag:
+            raise Refusal(name_taken(label, owner))
+    names = [TagName(key=key, tag=tag) for key, tag in owners.items()]
+    TagName.objects.bulk_create(names, update_conflicts=True, unique_fields=["key"], update_fields=["tag"])
+
+
+def name_taken(label: str, owner: Tag) -> str:
+    return _("“%(label)s” already belongs to the tag “%(tag)s”.") % {"label": label, "tag": owner}
+
+
+def synonyms_beside(label: str, names: Iterable[str]) -> list[str]:
+    """Each name once, as it is first spelt, and not the label itself."""
+    spellings = {tag_key(label): label}
+    for name in names:
+        spellings.setdefault(tag_key(name), name)
+    return list(spellings.values())[1:]
 
 
 def _respell_unused(found: dict[str, Tag]) -> None:
     """A rejected suggestion or an undone slip must not decide how the museum's tag is written."""
     respelled = {tag.pk: label for label, tag in reversed(found.items()) if tag_key(label) == tag_key(tag.label)}
     differing = [tag.pk for tag in found.values() if respelled.get(tag.pk, tag.label) != tag.label]
-    for some in batched(differing):
-        for pk in Tag.objects.filter(pk__in=some, links=None).values_list("pk", flat=True):
-            Tag.objects.filter(pk=pk).update(label=respelled[pk])
+    for pk in set(differing) - vocabulary_among(differing):
+        Tag.objects.filter(pk=pk).update(label=respelled[pk])

@@ -1,10 +1,13 @@
 """Search by words: every word asked for must begin a word of the painting's, whatever the case and accents."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from django.db.models import Case, Q, When
 
-from annotations.collection.models import Painting, PaintingQuerySet, SearchEntry
+from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, SearchEntry, Tag
+from annotations.core.batches import batched
 from ml.text import words
 
 MAX_TERMS = 20
@@ -21,19 +24,32 @@ def search(paintings: PaintingQuerySet, query: str) -> PaintingQuerySet:
     exact = Q(museum_id=query) | Q(accession_number=query)
     if not needles:
         return paintings.filter(exact)
-    anywhere = Q(*(("search__text__contains", needle) for needle in needles))
+    anywhere = Q(*(Q(search__text__contains=needle) | Q(search__tags__contains=needle) for needle in needles))
     in_headline = Q(*(("search__headline__contains", needle) for needle in needles))
     return paintings.filter(anywhere).order_by(Case(When(exact, then=0), When(in_headline, then=1), default=2), "-pk")
 
 
-def reindex(painting_ids: list[int]) -> None:
-    paintings = Painting.objects.filter(pk__in=painting_ids).prefetch_related("artist__spellings", "tags")
-    SearchEntry.objects.bulk_create(
-        [_search_entry(painting) for painting in paintings],
-        update_conflicts=True,
-        unique_fields=["painting"],
-        update_fields=["sort_title", "headline", "text"],
-    )
+def reindex(painting_ids: Iterable[int]) -> None:
+    """All but the words of their tags."""
+    for some in batched(painting_ids):
+        paintings = Painting.objects.filter(pk__in=some).prefetch_related("artist__spellings")
+        _store([_search_entry(painting) for painting in paintings], "sort_title", "headline", "text")
+
+
+def reindex_tags(painting_ids: Iterable[int]) -> None:
+    words_of: dict[int, str] = {}
+    for some in batched(painting_ids):
+        links = list(PaintingTag.objects.filter(painting__in=some).values_list("painting", "tag"))
+        for pk, tag in Tag.objects.in_bulk({tag for _painting, tag in links} - words_of.keys()).items():
+            words_of[pk] = _searchable([tag.label, *tag.synonyms])
+        texts = defaultdict(list)
+        for painting_id, tag_id in links:
+            texts[painting_id].append(words_of[tag_id])
+        _store([SearchEntry(painting_id=pk, tags="".join(sorted(texts[pk]))) for pk in some], "tags")
+
+
+def _store(entries: list[SearchEntry], *fields: str) -> None:
+    SearchEntry.objects.bulk_create(entries, update_conflicts=True, unique_fields=["painting"], update_fields=fields)
 
 
 def _search_entry(painting: Painting) -> SearchEntry:
@@ -44,7 +60,6 @@ def _search_entry(painting: Painting) -> SearchEntry:
             if painting.artist
             else []
         ),
-        *(name for tag in painting.tags.all() for name in (tag.label, *tag.synonyms)),
         painting.date,
         painting.style,
         painting.medium,

@@ -8,8 +8,9 @@ from annotations.accounts.models import User
 from annotations.collection.history import locked, locked_at_version, recording
 from annotations.collection.images import file_hash, prepare_image, saved_images
 from annotations.collection.models import Action, Change, Painting, Tag
-from annotations.collection.names import artist_ids, tag_ids, tag_key
+from annotations.collection.names import artist_ids, synonyms_beside, tag_ids
 from annotations.collection.provenance import Origin, Title, provenance, retitled
+from annotations.collection.vocabulary import refuse_if_merged
 
 
 def edit_painting(
@@ -48,10 +49,10 @@ def set_deleted(*, by: User, painting_id: int, deleted: bool) -> None:
 
 
 def edit_tag(*, by: User, tag_id: int, version: int, values: dict[str, Any]) -> None:
-    """`values` may have `label`, `synonyms` and `uri`. An old label stays as a synonym, for imports to find."""
+    """`values` may have `label`, `synonyms`, `uri` and `other_uris`. An old label stays as a synonym, for imports."""
     with recording(Change(action=Action.EDIT_TAG, user=by)) as ledger:
         tag = locked_at_version(Tag, tag_id, version)
+        refuse_if_merged(tag)
         ledger.change.note = label = values.get("label", tag.label)
-        synonyms = {tag_key(name): name for name in [*values.get("synonyms", tag.synonyms), tag.label]}
-        synonyms.pop(tag_key(label), None)
-        ledger.revise(tag, values | {"synonyms": list(synonyms.values())})
+        synonyms = synonyms_beside(label, [*values.get("synonyms", tag.synonyms), tag.label])
+        ledger.revise(tag, values | {"synonyms": synonyms})

@@ -5,5 +5,5 @@ from django.dispatch import Signal
 # With `painting_ids`: these were added or brought back, or have another picture.
 pictures_changed = Signal()
 
-# A tag came into use, went out of use, or was renamed.
+# A tag entered the vocabulary, left it, or was changed.
 vocabulary_changed = Signal()

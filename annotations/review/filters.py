@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.completion import tags_matching
 from annotations.collection.models import Artist, Painting, PaintingQuerySet, PaintingTag
-from annotations.collection.names import find_tags
+from annotations.collection.names import find_tags, vocabulary_among
 from annotations.collection.search import search
 from annotations.review.forms.fields import NameInput
 from ml.text import fold
@@ -18,7 +18,7 @@ SHOWN = {
     "untagged": (_("Without tags"), Q(tag_links=None)),
     "no_picture": (_("Without a picture"), Q(image=None)),
     "restricted": (_("Restricted to staff"), Q(restricted=True)),
-    "deleted": (_("Deleted"), Q(deleted=True)),
+    "deleted": (_("Deleted"), Q(deleted=True, withdrawn=False)),
 }
 ORDERS: dict[str, tuple[Any, list[Any]]] = {
     "newest": (_("Newest first"), ["-pk"]),
@@ -66,7 +66,7 @@ class PaintingFilter(django_filters.FilterSet):
         return paintings.filter(Q(artist__in=artists) | Q(artist__in=artists.values("merged_into")))
 
     def by_tag(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
-        whole = [tag for tag in find_tags([value]).values() if tag.links.exists()]
+        whole = vocabulary_among(tag.pk for tag in find_tags([value]).values())
         return paintings.filter(
             pk__in=PaintingTag.objects.filter(tag__in=whole or tags_matching(value)).values("painting")
         )

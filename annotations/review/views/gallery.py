@@ -19,7 +19,11 @@ def home(request: UserRequest) -> HttpResponse:
 def gallery(request: UserRequest) -> HttpResponse:
     filters = PaintingFilter(request.GET, Painting.objects.for_cards())
     page = page_of(request, filters.qs, PAINTINGS_PER_PAGE)
-    context = {"form": filters.form, "page": page, "is_empty": not (page or Painting.objects.exists())}
+    context = {
+        "form": filters.form,
+        "page": page,
+        "is_empty": not (page or Painting.objects.filter(withdrawn=False).exists()),
+    }
     return render(request, "review/gallery.html", context)
 
 

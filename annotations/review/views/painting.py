@@ -22,7 +22,7 @@ SIMILAR_SHOWN = 12
 
 
 def painting_or_404(pk: int) -> Painting:
-    return get_object_or_404(Painting.objects.select_related("image", "artist"), pk=pk)
+    return get_object_or_404(Painting.objects.select_related("image", "artist"), pk=pk, withdrawn=False)
 
 
 def show(request: UserRequest, pk: int) -> HttpResponse:

@@ -14,7 +14,7 @@ from annotations.accounts.access import UserRequest
 from annotations.collection.completion import tags_matching
 from annotations.collection.differences import described
 from annotations.collection.models import Tag
-from annotations.collection.names import find_tags
+from annotations.collection.names import find_tags, vocabulary_among
 from annotations.collection.services import edit_tag
 from annotations.core.http import page_of, reload_when, typed_query
 from annotations.review.forms.tags import TagChoiceForm, TagForm, TagVerdictForm
@@ -53,7 +53,7 @@ def review(request: UserRequest) -> HttpResponse:
         return redirect("review:tags")
     typed = form.cleaned_data["tag"]
     tag = find_tags([typed]).get(typed)
-    label = tag.label if tag and tag.links.exists() else typed
+    label = tag.label if tag and vocabulary_among([tag.pk]) else typed
     paintings = likeliest_for_tag(label, tag, GRID_SIZE)
     if request.htmx:  # the waiting page asks whether the ranking is ready
         return reload_when(paintings is not None)

@@ -19,7 +19,8 @@ def rename(user, old, new, synonyms=()):
 
 
 def state(painting):
-    row = Painting.objects.filter(pk=painting.pk).values("titles", "artist", "date", "restricted", "search__text").get()
+    fields = ("titles", "artist", "date", "restricted", "search__text", "search__tags")
+    row = Painting.objects.filter(pk=painting.pk).values(*fields).get()
     return row, sorted(painting.tag_links.values_list("tag", "origin", "person"))
 
 
@@ -86,11 +87,12 @@ def test_undoing_in_any_order_that_is_allowed_ends_where_it_began(cleo, tmp_path
                 edit(cleo, painting, **values)
             else:
                 import_rows(tmp_path, {"date": values.get("date", ""), "tags": "|".join(values.get("tags", []))})
-        while left := list(painting.revisions.undoable().values_list("pk", flat=True)):
+        standing = painting.revisions.undoable().filter(is_addition=False)
+        while left := list(standing.values_list("pk", flat=True)):
             for pk in random.sample(left, len(left)):
                 with suppress(Refusal):
                     undo(by=cleo, revisions=Revision.objects.filter(pk=pk))
-            assert painting.revisions.undoable().count() < len(left)
+            assert standing.count() < len(left)
         assert (state(painting), Painting.objects.get().imported) == first
         transaction.set_rollback(True)
 
