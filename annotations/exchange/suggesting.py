@@ -1,63 +1,67 @@
-"""Suggestions for files that are not in the collection."""
+"""Suggestions for files, which need not be in the collection."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from annotations.collection.images import file_hash
+from annotations.collection.models import Painting
 from annotations.core.batches import batched
 from annotations.exchange.pictures import each_picture
 from annotations.exchange.records import Record
 from annotations.suggestions.embeddings import as_stored
 from annotations.suggestions.engines import encoder, live_engines
 from annotations.suggestions.models import ModelVersion
+from annotations.suggestions.pipeline import PICTURES_AT_ONCE
+from annotations.suggestions.works import works_of
 from ml.engines import TAGS_PER_WORK, Pixels, Work
-from ml.images import Picture, decoded, read_picture
+from ml.images import Picture, UnreadableImage, decoded, read_picture
 from ml.progress import Progress
-from ml.vectors import Vectors
-
-RECORDS_AT_ONCE = 16
 
 
 def suggestions_for(
     records: list[Record], *, all_tags: bool, versions: Sequence[ModelVersion], progress: Progress
 ) -> Iterator[dict[str, Any]]:
     """One line for each record, in order. Of a record's values, only the artist and the style are looked at."""
-    done = 0
-    for some in batched(records, RECORDS_AT_ONCE):
-        pictures = each_picture((record.path for record in some if record.path), read_picture)
+    done, engines = 0, None
+    for some in batched(records, PICTURES_AT_ONCE):
+        pictures = _as_works([record.path for record in some if record.path], progress)
         lines: list[dict[str, Any]] = [{"file": record.file_as_written} for record in some]
-        readable = []
+        works, answered = [], []
         for record, line in zip(some, lines, strict=True):
-            picture = pictures[record.path] if record.path else _("%(place)s names no file") % {"place": record.place}
-            if isinstance(picture, Picture):
-                readable.append((record, picture, line))
+            work = pictures[record.path] if record.path else _("%(place)s names no file") % {"place": record.place}
+            if isinstance(work, Work):
+                works.append(replace(work, **{name: record.values.get(name, "") for name in ("artist", "style")}))
+                answered.append(line)
             else:
-                line["error"] = str(picture)
-        if readable:
-            engines = live_engines(progress, instead=versions)
-            vectors = as_stored(
-                encoder(progress).embed_pictures([decoded(picture.display) for _record, picture, _line in readable])
-            )
-            works = [
-                _work(record, picture, vector)
-                for vector, (record, picture, _line) in zip(vectors, readable, strict=True)
-            ]
-            suggested = zip(
-                engines.titles.suggest(works),
-                engines.tags.suggest(works, None if all_tags else TAGS_PER_WORK),
-                strict=True,
-            )
-            for (_record, _picture, line), (titles, tags) in zip(readable, suggested, strict=True):
+                line["error"] = str(work)
+        if works:
+            engines = engines or live_engines(progress, instead=versions)
+            all_titles = engines.titles.suggest(works)
+            for line, titles, tags in zip(
+                answered, all_titles, engines.tags.suggest(works, None if all_tags else TAGS_PER_WORK), strict=True
+            ):
                 line.update(titles=[{"text": t.text, "score": t.score} for t in titles], tags=list(map(asdict, tags)))
         yield from lines
         done += len(some)
         progress(_("Suggesting"), done, len(records))
 
 
-def _work(record: Record, picture: Picture, vector: Vectors) -> Work:
-    pixels = Pixels(hashlib.sha256(picture.display).hexdigest(), partial(decoded, picture.display))
-    return Work(vector, record.values.get("artist", ""), record.values.get("style", ""), pixels=pixels)
+def _as_works(paths: list[Path], progress: Progress) -> dict[Path, Work | UnreadableImage]:
+    """A file that the collection has is not embedded again, and is not its own neighbour."""
+    hashes = each_picture(paths, file_hash)
+    catalogued = Painting.objects.filter(image__sha256__in=[h for h in hashes.values() if isinstance(h, str)])
+    known = {work.pixels.digest: work for work in reversed(works_of(catalogued).values()) if work.pixels}
+    works: dict[Path, Work | UnreadableImage] = {path: known[h] for path, h in hashes.items() if h in known}
+
+    pictures = each_picture(hashes.keys() - works.keys(), read_picture)
+    works |= {path: reason for path, reason in pictures.items() if isinstance(reason, UnreadableImage)}
+    if displays := {path: picture.display for path in paths if isinstance(picture := pictures.get(path), Picture)}:
+        vectors = as_stored(encoder(progress).embed_pictures([decoded(display) for display in displays.values()]))
+        for (path, display), vector in zip(displays.items(), vectors, strict=True):
+            works[path] = Work(vector, pixels=Pixels(str(hashes[path]), partial(decoded, display)))
+    return works

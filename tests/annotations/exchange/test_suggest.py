@@ -37,7 +37,7 @@ def test_it_agrees_with_the_worker_and_knows_the_collections_tags(tmp_path):
     (painting,) = import_rows(tmp_path, {"colour": "teal", "tags": "Hanseatic trade"})
     run_jobs()
     (line,) = suggest(tmp_path / "p0.png", "--all-tags")
-    assert line["titles"] == painting.suggestions.titles
+    assert line["titles"] == [{"text": t["text"], "score": t["score"]} for t in painting.suggestions.titles]
     assert line["tags"][:20] == painting.suggestions.tags
     assert "Hanseatic trade" in [tag["label"] for tag in line["tags"]]
 
