@@ -8,6 +8,7 @@ from annotations.suggestions import ranking
 from tests.helpers import PASSWORD
 from tests.processes import Home
 from tests.tiny_encoder import save_tiny_encoder
+from tests.tiny_sentence_encoder import save_tiny_sentence_encoder
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -32,19 +33,26 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_sentence_encoder(tmp_path_factory):
+    return save_tiny_sentence_encoder(tmp_path_factory.mktemp("sentences"))
+
+
+@pytest.fixture(scope="session")
 def tiny_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
 @pytest.fixture
-def with_encoder(db, settings, tiny_encoder, tiny_cache):
+def with_encoder(db, settings, tiny_encoder, tiny_sentence_encoder, tiny_cache):
+    settings.SENTENCE_ENCODER = str(tiny_sentence_encoder)
     settings.ENCODER, settings.CACHE = str(tiny_encoder), tiny_cache
 
 
 @pytest.fixture
-def home(tmp_path, tiny_encoder, tiny_cache):
+def home(tmp_path, tiny_encoder, tiny_sentence_encoder, tiny_cache):
     """For running the real command in processes of its own."""
-    with Home(tmp_path / "home", ARTIONYM_ENCODER=tiny_encoder, ARTIONYM_CACHE=tiny_cache) as home:
+    models = {"ARTIONYM_ENCODER": tiny_encoder, "ARTIONYM_SENTENCE_ENCODER": tiny_sentence_encoder}
+    with Home(tmp_path / "home", ARTIONYM_CACHE=tiny_cache, **models) as home:
         yield home
 
 

@@ -13,26 +13,24 @@ from ml.stored import Model, UnreadableModel
 
 
 def write_model(version: ModelVersion, model: Model) -> str:
-    """Returns the file's hash. It is named by that, so a worker given up for dead overwrites nothing."""
-    content = model.to_bytes()
-    sha256 = hashlib.sha256(content).hexdigest()
-    default_storage.save(_model_name(version, sha256), ContentFile(content))
-    return sha256
+    return _write(version, model.to_bytes(), "safetensors")
 
 
 def read_model(version: ModelVersion) -> Model:
-    name = _model_name(version, version.file_sha256)
     try:
-        content = _read(name)
-        if hashlib.sha256(content).hexdigest() != version.file_sha256:
-            raise UnreadableModel(_("it is damaged"))
-        return Model.from_bytes(content)
-    except (FileNotFoundError, UnreadableModel) as error:
-        reason = _("it is missing") if isinstance(error, FileNotFoundError) else error
+        return Model.from_bytes(_read_checked(version, version.file_sha256, "safetensors"))
+    except UnreadableModel as error:
         raise ModelUnavailable(
-            _("The file of %(version)s, %(name)s, cannot be used: %(reason)s. Put it back, or roll back.")
-            % {"version": version, "name": name, "reason": reason}
+            _("%(version)s cannot be used: %(why)s.") % {"version": version, "why": error}
         ) from error
+
+
+def write_material(version: ModelVersion, content: bytes) -> str:
+    return _write(version, content, "json")
+
+
+def read_material(version: ModelVersion) -> bytes:
+    return _read_checked(version, version.data_fingerprint, "json")
 
 
 def delete_files(version: ModelVersion) -> None:
@@ -64,8 +62,26 @@ def _folder(version: ModelVersion) -> str:
     return f"models/{version.pk}"
 
 
-def _model_name(version: ModelVersion, sha256: str) -> str:
-    return f"{_folder(version)}/{sha256[:16]}.safetensors"
+def _file_name(version: ModelVersion, sha256: str, suffix: str) -> str:
+    return f"{_folder(version)}/{sha256[:16]}.{suffix}"
+
+
+def _write(version: ModelVersion, content: bytes, suffix: str) -> str:
+    """Returns the file's hash. It is named by that, so a worker given up for dead overwrites nothing."""
+    sha256 = hashlib.sha256(content).hexdigest()
+    default_storage.save(_file_name(version, sha256, suffix), ContentFile(content))
+    return sha256
+
+
+def _read_checked(version: ModelVersion, sha256: str, suffix: str) -> bytes:
+    name = _file_name(version, sha256, suffix)
+    with suppress(FileNotFoundError):
+        if hashlib.sha256(content := _read(name)).hexdigest() == sha256:
+            return content
+    raise ModelUnavailable(
+        _("The file %(name)s of %(version)s is missing or damaged. Put it back, or make another version live.")
+        % {"version": version, "name": name}
+    )
 
 
 def _read(name: str) -> bytes:

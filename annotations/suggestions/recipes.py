@@ -8,6 +8,7 @@ from annotations.suggestions.models import Kind, ModelVersion
 from ml.hub import ModelUnavailable
 from ml.training import Recipe
 
+DEFAULT_ENGINE = "default"
 STARTER_WORKS_A_SECOND = 300
 
 RECIPES: dict[str, dict[str, Recipe[Any, Any]]] = {

@@ -16,6 +16,11 @@ def starter(kind: str) -> ModelVersion:
     return ModelVersion.objects.get_or_create(kind=kind, number=0, defaults=untrained)[0]
 
 
+def lock_versions(kind: str) -> None:
+    """Until the transaction ends, nobody else starts or promotes one of this kind."""
+    ModelVersion.objects.select_for_update().get(pk=starter(kind).pk)
+
+
 def last_promotion(kind: str) -> Promotion | None:
     return Promotion.objects.filter(version__kind=kind).select_related("version").order_by("pk").last()
 
@@ -55,7 +60,7 @@ def promote(*, by: User | None, version: ModelVersion) -> None:
             _("%(version)s is unfinished, or was trained with another encoder. Retrain in its place.")
             % {"version": version}
         )
-    ModelVersion.objects.select_for_update().get(pk=starter(version.kind).pk)  # one promotion of a kind at a time
+    lock_versions(version.kind)
     last = last_promotion(version.kind)
     replaced = last.version if last else starter(version.kind)
     if replaced != version:
