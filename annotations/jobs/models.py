@@ -54,6 +54,9 @@ class JobQuerySet(models.QuerySet["Job"]):
     def running(self) -> "JobQuerySet":
         return self.filter(status=Status.RUNNING)
 
+    def alive(self) -> "JobQuerySet":
+        return self.running().filter(heartbeat_at__gt=timezone.now() - SILENCE_BEFORE_DEAD)
+
     def in_trouble(self) -> "JobQuerySet":
         """Failed for good, or postponed."""
         postponed = models.Q(status=Status.QUEUED, not_before__gt=timezone.now())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from annotations.suggestions.models import Kind, ModelVersion
 from ml.hub import ModelUnavailable
@@ -14,6 +14,19 @@ STARTER_WORKS_A_SECOND = 300
 RECIPES: dict[str, dict[str, Recipe[Any, Any]]] = {
     Kind.TITLES: {},
     Kind.TAGS: {},
+}
+DESCRIPTIONS: dict[str, dict[str, Any]] = {
+    Kind.TITLES: {
+        "default": _("Learns your titles, and each artist’s manner, in minutes. The best choice for most collections."),
+        "paper": _("The transformer of Altynova and others, trained from scratch. It is here for comparison."),
+        "vision-language": _("Asks a large pretrained model, which you name. It is slow without a GPU."),
+    },
+    Kind.TAGS: {
+        "default": _("Blends each tag’s meaning with what was accepted and rejected, in seconds. The best choice."),
+        "paper": _(
+            "The autoencoder and classifier of Zuin and others, trained from scratch. It is here for comparison."
+        ),
+    },
 }
 
 

@@ -72,6 +72,13 @@ def discard(*, version: ModelVersion) -> None:
     transaction.on_commit(partial(delete_files, version))
 
 
+def discard_if_idle(*, kind: str) -> None:
+    """For a command, which may have no worker beside it to go on with a training that was killed."""
+    version = unfinished_version(kind)
+    if version and not Job.objects.alive().filter(pk=version.job_id or 0).exists():
+        discard(version=version)
+
+
 def start_evaluation(*, version: ModelVersion) -> None:
     if not is_usable(version):
         raise Refusal(_("%(version)s is unfinished, or was trained with another encoder.") % {"version": version})
