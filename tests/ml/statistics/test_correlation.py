@@ -43,7 +43,7 @@ def test_each_is_scipys_over_the_titles_that_have_a_score(ours, scipys):
 
 
 def test_intervals_cover_the_truth_for_a_simulated_metric_that_is_mostly_zero():
-    coverage = correlation_coverage(rounds=400, titles=50, raters=8, strength=0.5, zeros=0.7)
+    coverage = correlation_coverage(rounds=1000, titles=50, raters=8, strength=0.5, zeros=0.7)
     assert coverage == pytest.approx([0.95] * 3, abs=0.03)
 
 
