@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("annotations.accounts.urls")),
     path("", include("annotations.review.urls")),
     path("", include("annotations.exchange.urls")),
+    path("tags/", include("annotations.exchange.vocabulary.urls")),
     path("", include("annotations.studies.urls")),
     path("models/", include("annotations.training.urls")),
     path("discovery/", include("annotations.discovery.urls")),

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotations.accounts.models import User
 from annotations.collection.history import locked, recording
 from annotations.collection.models import Action, Change, Painting, PaintingTag, Revision, Tag
-from annotations.collection.names import name_taken, synonyms_beside
+from annotations.collection.names import name_taken, synonyms_beside, vocabulary_among
 from annotations.collection.provenance import Origin, Provenance
 from annotations.collection.terms import Outcome, Term, enter_terms
 from annotations.core.errors import Refusal
@@ -58,7 +58,7 @@ def remove_tag(*, by: User, tag_id: int) -> Change:
 def merge_tags(*, by: User, into_id: int, tag_ids: Collection[int]) -> Change:
     """The survivor takes the others' paintings, names and URIs. `tag_ids` may include it."""
     with recording(Change(action=Action.MERGE_TAGS, user=by)) as ledger:
-        merged = mergeable([into_id, *tag_ids], Tag.objects.select_for_update())
+        merged = _locked_for_merging([into_id, *tag_ids])
         survivor = merged.pop(0)
         ledger.change.note = f"{'; '.join(tag.label for tag in merged)} → {survivor}"
         replaced = {tag.pk: _grouped(tag.links.all()) for tag in merged}
@@ -84,17 +84,17 @@ def merge_tags(*, by: User, into_id: int, tag_ids: Collection[int]) -> Change:
     return ledger.change
 
 
-def mergeable(tag_ids: Sequence[int], source: QuerySet[Tag]) -> list[Tag]:
-    """These tags, each once and in this order, or the reason why they cannot be merged."""
+def _locked_for_merging(tag_ids: Sequence[int]) -> list[Tag]:
+    """Each once, and in this order."""
     wanted = list(dict.fromkeys(tag_ids))
     if not 2 <= len(wanted) <= MAX_MERGED:
         raise Refusal(_("Choose from two to %(limit)s tags to merge.") % {"limit": MAX_MERGED})
-    found = source.order_by("pk").in_bulk(wanted)
+    found = Tag.objects.select_for_update().order_by("pk").in_bulk(wanted)
     if len(found) < len(wanted):
         raise Refusal(_("One of these tags does not exist."))
-    for tag in Tag.objects.filter(pk__in=wanted).exclude(pk__in=Tag.objects.filter(pk__in=wanted).in_use()):
-        refuse_if_merged(tag)
-        raise Refusal(_not_in_vocabulary(tag))
+    for pk in found.keys() - vocabulary_among(found):
+        refuse_if_merged(found[pk])
+        raise Refusal(_not_in_vocabulary(found[pk]))
     return [found[pk] for pk in wanted]
 
 

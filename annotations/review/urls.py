@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from annotations.review.views import artists, gallery, history, painting, queue, tags
+from annotations.review.views import artists, gallery, history, painting, queue, tags, vocabulary
 
 app_name = "review"
 urlpatterns = [
@@ -17,8 +17,11 @@ urlpatterns = [
     path("review/<int:pk>/skip/", queue.skip, name="skip"),
     path("review/skipped/", queue.revisit_skipped, name="revisit_skipped"),
     path("review/undo/", queue.undo, name="undo_step"),
-    path("tags/", tags.tags, name="tags"),
-    path("tags/<int:pk>/", tags.edit, name="tag"),
+    path("tags/", vocabulary.tags, name="tags"),
+    path("tags/add/", vocabulary.add, name="add_tag"),
+    path("tags/merge/", vocabulary.merge, name="merge_tags"),
+    path("tags/<int:pk>/", vocabulary.edit, name="tag"),
+    path("tags/<int:pk>/remove/", vocabulary.remove, name="remove_tag"),
     path("tags/review/", tags.review, name="by_tag"),
     path("tags/review/decide/", tags.decide, name="decide_tag"),
     path("artists/", artists.artists, name="artists"),
