@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import PROTECT, Exists, OuterRef, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -28,6 +28,7 @@ def undo(*, by: User, revisions: QuerySet[Revision]) -> None:
         ledger.change.note = str(first.change)
         if first.change.action == Action.MERGE_TAGS:
             chosen = first.change.revisions.undoable()
+        chosen = chosen.filter(pk__lte=chosen.aggregate(last=Max("pk"))["last"])  # an import may still be running
         _withdraw_additions(chosen, ledger)
         edits = list(chosen.filter(is_addition=False).select_for_update(of=["self"]).order_by("-pk"))
         refuse_if_merged_since(edits)
@@ -43,10 +44,10 @@ def undo(*, by: User, revisions: QuerySet[Revision]) -> None:
 
 
 def _withdraw_additions(chosen: QuerySet[Revision], ledger: Ledger) -> None:
-    additions = chosen.filter(is_addition=True)
-    if not additions.exists():
+    added = chosen.filter(is_addition=True).values("painting")
+    paintings = Painting.objects.filter(pk__in=added)
+    if not paintings.select_for_update().values_list("pk"):
         return
-    added = additions.values("painting")
     later = Revision.objects.undoable().filter(painting__in=added, is_addition=False).exclude(pk__in=chosen)
     if latest := later.order_by("pk").last():
         count = later.values("painting").distinct().count()
@@ -57,13 +58,6 @@ def _withdraw_additions(chosen: QuerySet[Revision], ledger: Ledger) -> None:
             count,
         )
         raise Refusal(message % {"count": f"{count:,}", "painting": latest.painting, "change": latest.change})
-    paintings = Painting.objects.filter(pk__in=added)
-    # Later apps protect the paintings that people's work hangs on, such as ratings.
-    for relation in Painting._meta.related_objects:
-        if relation.on_delete is PROTECT:
-            users = relation.field.model._default_manager.filter(**{relation.field.name: OuterRef("pk")})
-            if needed := paintings.filter(Exists(users)).first():
-                raise Refusal(_("Nothing was undone: “%(painting)s” is part of a study.") % {"painting": needed})
     count = ledger.withdraw_paintings(paintings)
     taken_out = ngettext("%(count)s painting taken out", "%(count)s paintings taken out", count)
     ledger.change.note += f" ({taken_out % {'count': f'{count:,}'}})"

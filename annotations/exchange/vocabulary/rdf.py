@@ -76,6 +76,8 @@ def _parsed(path: Path, syntax: str) -> dict[Node, dict[Node, list[Node]]]:
             sax.parseString(content, _Meter(MAX_GROWTH * len(content)), forbid_entities=False)
         elif syntax == "json-ld":
             content = json.dumps(json.loads(content, object_hook=_self_contained)).encode()
+        else:
+            content = b"\n".join(content.splitlines())
         Graph(statements).parse(io.BytesIO(content), format=syntax, publicID="file:///")
     except ExternalReferenceForbidden as error:
         raise _refers_outside(error.sysid) from error

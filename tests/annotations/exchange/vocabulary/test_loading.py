@@ -56,7 +56,8 @@ def outcomes(report):
 
 @pytest.mark.parametrize(("suffix", "syntax"), [("ttl", "turtle"), ("rdf", "xml"), ("nt", "nt"), ("jsonld", "json-ld")])
 def test_every_syntax_of_skos_gives_the_same_tags(load, suffix, syntax):
-    report = load("\ufeff" + Graph().parse(data=THESAURUS).serialize(format=syntax), f"terms.{suffix}")
+    text = Graph().parse(data=THESAURUS).serialize(format=syntax)
+    report = load("\ufeff" + text.replace("\n", "\r"), f"terms.{suffix}")
     assert vocabulary() == {"harbor": (["harbour", "port"], [EX + "1"]), "café": (["coffee house"], [EX + "2"])}
     assert {place: entry.remarks for place, entry in report.entries if entry.outcome == "refused"} == {
         EX + "3": ["It has no label in “en”."],
