@@ -63,6 +63,8 @@ def index_names(tags: list[Tag]) -> None:
 
 
 def name_taken(label: str, owner: Tag) -> str:
+    if label == owner.label:
+        return _("“%(label)s” is already a tag of its own.") % {"label": label}
     return _("“%(label)s” already belongs to the tag “%(tag)s”.") % {"label": label, "tag": owner}
 
 

@@ -2,6 +2,7 @@
 
 Usage: python -m tests.benchmarks.vocabulary
 """
+# ruff: noqa: E402
 
 import os
 import tempfile
@@ -11,7 +12,24 @@ from pathlib import Path
 
 import django
 
-PAINTINGS, TAGS, TAGS_EACH, MERGED = 80_000, 6_000, 5, 20_000
+HOME = tempfile.TemporaryDirectory()
+os.environ.pop("DATABASE_URL", None)
+os.environ.update(ARTIONYM_HOME=HOME.name, DJANGO_SETTINGS_MODULE="artionym_site.settings")
+django.setup()
+
+from django.test import Client
+
+from annotations.accounts.models import Role, User
+from annotations.collection.history import recording
+from annotations.collection.models import Action, Change, Painting
+from annotations.collection.provenance import Origin, provenance, titled
+from annotations.collection.undo import undo
+from annotations.collection.vocabulary import merge_tags
+from annotations.core.batches import batched
+from annotations.core.home import prepare_home
+from annotations.exchange.vocabulary.loading import load_vocabulary
+
+PAINTINGS, TAGS, TAGS_EACH, MERGED, UPDATED = 80_000, 6_000, 5, 20_000, 10_000
 
 
 @contextmanager
@@ -29,11 +47,6 @@ def thesaurus(path):
 
 def imported_paintings(tags):
     """The first tag is on `MERGED` of them."""
-    from annotations.collection.history import recording
-    from annotations.collection.models import Action, Change, Painting
-    from annotations.collection.provenance import Origin, provenance, titled
-    from annotations.core.batches import batched
-
     source = provenance(Origin.IMPORT)
 
     def addition(n):
@@ -46,15 +59,15 @@ def imported_paintings(tags):
     return ledger.change
 
 
+def imported_dates():
+    with recording(Change(action=Action.IMPORT)) as ledger:
+        ledger.revise_many(
+            [(p, {"date": "1600", "imported": {"date": "1600"}}) for p in Painting.objects.all()[:UPDATED]]
+        )
+    return ledger.change
+
+
 def measure(home):
-    from django.test import Client
-
-    from annotations.accounts.models import Role, User
-    from annotations.collection.undo import undo
-    from annotations.collection.vocabulary import merge_tags
-    from annotations.core.home import prepare_home
-    from annotations.exchange.vocabulary.loading import load_vocabulary
-
     prepare_home()
     user = User.objects.create(username="cataloger", role=Role.CATALOGER)
     with timed(f"Loading {TAGS:,} terms from Turtle"):
@@ -71,13 +84,13 @@ def measure(home):
         merging = merge_tags(by=user, into_id=tags[1], tag_ids=tags[:1])
     with timed("Undoing that"):
         undo(by=user, revisions=merging.revisions.all())
+    updating = imported_dates()
+    with timed(f"Undoing an import that updated {UPDATED:,} paintings"):
+        undo(by=user, revisions=updating.revisions.all())
     with timed(f"Undoing the import of {PAINTINGS:,} paintings"):
         undo(by=user, revisions=importing.revisions.all())
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ |= {"ARTIONYM_HOME": folder, "DJANGO_SETTINGS_MODULE": "artionym_site.settings"}
-        django.setup()
+    with HOME as folder:
         measure(Path(folder))

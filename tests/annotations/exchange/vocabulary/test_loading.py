@@ -147,7 +147,7 @@ def test_a_load_only_adds_says_what_it_left_out_and_is_undone_as_one(load, cleo,
 
     assert outcomes(report) == ["updated", "unchanged", "refused", "added", "added", "refused", "refused", "refused"]
     assert vocabulary() == before | {"sea": (["ocean"], [EX + "sea"]), "boat": ([], []), "raft": ([], [])}
-    assert report.entries[0][1].remarks == ["“sky” already belongs to the tag “sky”."]
+    assert report.entries[0][1].remarks == ["“sky” is already a tag of its own."]
     undo(by=cleo, revisions=report.change.revisions.all())
     assert vocabulary() == before
 
