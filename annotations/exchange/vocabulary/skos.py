@@ -43,7 +43,7 @@ def read_concepts(path: Path, language: str) -> Listing:
 
 def _chosen(language: str, counts: Counter[str], path: Path) -> str:
     if not language:
-        own = _base(get_language())
+        own = _base(get_language() or "")
         return own if own in counts or not counts else counts.most_common(1)[0][0]
     if counts and _base(language) not in counts:
         raise Refusal(
