@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("annotations.exchange.urls")),
     path("tags/", include("annotations.exchange.vocabulary.urls")),
     path("", include("annotations.studies.urls")),
+    path("studies/", include("annotations.exchange.ratings.urls")),
     path("models/", include("annotations.training.urls")),
     path("discovery/", include("annotations.discovery.urls")),
     path("images/", include("annotations.collection.urls")),

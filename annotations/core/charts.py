@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from django.core.cache import cache
@@ -34,6 +34,11 @@ class Drawable:
         key = f"chart-{hashlib.sha256(repr(self).encode()).hexdigest()}"
         return mark_safe(cache.get_or_set(key, lambda: drawn(self), timeout=None))
 
+    @property
+    def for_a_file(self) -> "Drawable":
+        """Without links, which would lead nowhere from there."""
+        return self
+
 
 @dataclass(frozen=True)
 class Chart(Drawable):
@@ -43,6 +48,10 @@ class Chart(Drawable):
     log_x: bool = False
     y_range: tuple[float, float] | None = None
     size: tuple[float, float] = (6.4, 4.0)  # inches
+
+    @property
+    def for_a_file(self) -> "Chart":
+        return replace(self, series=[replace(series, links=()) for series in self.series])
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,10 @@ _LATEX = str.maketrans(
 )
 
 
+class PValue(float):
+    """Shown to three decimals whatever the table's, and never as 0."""
+
+
 @dataclass(frozen=True)
 class Table:
     """The first cell of each row names it."""
@@ -67,4 +71,6 @@ def shown(cell: Cell, decimals: int) -> str:
         return cell
     if cell is None or not math.isfinite(cell):
         return "–"
+    if isinstance(cell, PValue):
+        return "< 0.001" if cell < 0.001 else f"{cell:.3f}"
     return (f"{cell:z,.{decimals}f}" if isinstance(cell, float) else f"{cell:,}").replace("-", "−")

@@ -31,7 +31,7 @@ class SampleTest:
     true_p_is: Literal["=", "<", ">"]
 
 
-def mann_whitney(first: ArrayLike, second: ArrayLike, *, too_few: Lack = Lack.RATERS) -> RankTest:
+def mann_whitney(first: ArrayLike, second: ArrayLike, *, too_few: Lack = Lack.RATERS_IN_EACH) -> RankTest:
     from scipy.stats import mannwhitneyu
 
     x, y = np.asarray(first, float), np.asarray(second, float)
@@ -91,6 +91,6 @@ def ordinal_alpha(counts: Integers) -> float:
 
 
 def _require_raters_who_vary(counts: Integers) -> None:
-    require(len(counts), 2, Lack.RATERS)
+    require(len(counts), 2, Lack.POINTS)
     if np.count_nonzero(counts.sum(axis=0)) < 2:
         raise NotEnoughData(Lack.RATINGS_VARY)

@@ -10,6 +10,7 @@ SIGNIFICANCE = 0.05
 class Lack(Enum):
     RATINGS = auto()
     RATERS = auto()
+    RATERS_IN_EACH = auto()  # of two panels
     PAINTINGS = auto()
     POINTS = auto()
     OVERLAP = auto()  # too few titles were rated twice

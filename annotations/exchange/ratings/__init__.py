@@ -1,0 +1,1 @@
+"""Ratings that were collected elsewhere, or exported from a study."""
