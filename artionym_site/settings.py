@@ -1,4 +1,4 @@
-"""All settings. Those that a museum may change come from ARTIONYM_* variables: see docs/reference.md."""
+"""All settings. Those that a museum may change come from the environment: see docs/reference.md and deployment.md."""
 
 import os
 import re
@@ -11,26 +11,28 @@ from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_cache_dir, user_data_dir
 from tzlocal import get_localzone_name
 
+from artionym_site import environment
+from artionym_site.environment import variable
 from artionym_site.secret_key import stored_secret_key
 
 
-def _variable(name: str, default: str = "") -> str:
-    return os.environ.get(f"ARTIONYM_{name}", "").strip() or default
-
-
 def _model_name(name: str, default: str) -> str:
-    return os.path.expanduser(_variable(name, default))  # noqa: PTH111
+    return os.path.expanduser(variable(name, default))  # noqa: PTH111
 
 
-HOME = Path(_variable("HOME", user_data_dir("artionym", appauthor=False))).expanduser().resolve()
-CACHE = Path(_variable("CACHE", user_cache_dir("artionym", appauthor=False))).expanduser().resolve()
+HOME = Path(variable("HOME", user_data_dir("artionym", appauthor=False))).expanduser().resolve()
+CACHE = Path(variable("CACHE", user_cache_dir("artionym", appauthor=False))).expanduser().resolve()
 ENCODER = _model_name("ENCODER", "google/siglip2-base-patch16-224")
 SENTENCE_ENCODER = _model_name("SENTENCE_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
-BASE_URL = _variable("BASE_URL").rstrip("/")
-DEBUG = _variable("DEBUG") == "1"
+BASE_URL = variable("BASE_URL").rstrip("/")
+DEBUG = variable("DEBUG") == "1"
 SECRET_KEY = stored_secret_key(HOME)
+if _shared_key := variable("SECRET_KEY"):
+    if len(_shared_key) < 50:
+        raise ImproperlyConfigured("ARTIONYM_SECRET_KEY needs 50 random characters or more: try `openssl rand -hex 32`")
+    SECRET_KEY = _shared_key
 
-_split = re.fullmatch(r"([1-9]\d*)/(\d+)/(\d+)", _variable("SPLIT", "80/10/10").replace(" ", ""))
+_split = re.fullmatch(r"([1-9]\d*)/(\d+)/(\d+)", variable("SPLIT", "80/10/10").replace(" ", ""))
 if not _split:
     raise ImproperlyConfigured("ARTIONYM_SPLIT must give the shares of train, val and test, like 56/19/25")
 SPLIT_SHARES = tuple(map(int, _split.groups()))
@@ -42,7 +44,13 @@ if BASE_URL:
         raise ImproperlyConfigured(f"ARTIONYM_BASE_URL must look like https://art.example.org, not {BASE_URL}")
     ALLOWED_HOSTS.append(_base.hostname)
     CSRF_TRUSTED_ORIGINS = [BASE_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+    if _base.scheme == "https":
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+        SECURE_SSL_HOST = _base.netloc
+        SECURE_REDIRECT_EXEMPT = [r"^health/?$"]
+        SECURE_HSTS_SECONDS = 30 * 24 * 60 * 60
+        SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+TRUSTED_PROXY = variable("TRUSTED_PROXY")
 
 INSTALLED_APPS = [
     "artionym_site",
@@ -83,30 +91,19 @@ MIDDLEWARE = [
 ROOT_URLCONF = "artionym_site.urls"
 WSGI_APPLICATION = "artionym_site.wsgi.application"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "artionym.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A transaction that starts by reading fails at once if it later finds another writer.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
-    }
-}
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-MEDIA_ROOT = HOME / "images"
+MEDIA_ROOT, _storage = environment.storage(HOME)
 STORAGES = {
-    "default": {"BACKEND": "annotations.core.storage.AtomicFileStorage"},
+    "default": _storage,
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # Uploads go to disk whatever their size, since pictures are decoded from files.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
-CELERY_BROKER_URL = f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = environment.broker(HOME)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for as long as the broker is down
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # a lost ring only delays a job: workers look at the table as well
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -177,13 +174,17 @@ CONTENT_SECURITY_POLICY = {
 LANGUAGE_CODE = "en"
 TIME_ZONE = get_localzone_name() or "UTC"
 
+_log_level = variable("LOG_LEVEL", "WARNING").upper()
+if _log_level not in ("INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("ARTIONYM_LOG_LEVEL must be info, warning or error")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": "WARNING"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": _log_level}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "annotations": {"level": _log_level},
         "axes": {"level": "ERROR"},  # warns of every mistyped password
         "django": {"level": "ERROR"},
         "pyvips": {"level": "ERROR"},  # warns of every private tag in a scanner's TIFF

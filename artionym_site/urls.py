@@ -1,9 +1,12 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from annotations.review.views.gallery import home
+from artionym_site.views import health, server_error
 
+handler500 = server_error
 urlpatterns = [
     path("", home, name="home"),
+    re_path(r"^health/?$", health, name="health"),
     path("", include("annotations.accounts.urls")),
     path("", include("annotations.review.urls")),
     path("", include("annotations.exchange.urls")),

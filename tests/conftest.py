@@ -1,4 +1,8 @@
+from contextlib import ExitStack
+
 import pytest
+from django.conf import settings as django_settings
+from django.core.files.storage import default_storage
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -7,6 +11,7 @@ from annotations.accounts.models import Role, User
 from annotations.suggestions import ranking
 from tests.helpers import PASSWORD
 from tests.processes import Home
+from tests.servers import Redis
 from tests.tiny_encoder import save_tiny_encoder
 from tests.tiny_sentence_encoder import save_tiny_sentence_encoder
 
@@ -24,6 +29,8 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_storage(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("images")
+    if settings.ON_SERVERS:
+        default_storage.location = settings.MEDIA_ROOT.name
     ranking._index_of.cache_clear()  # the database is rolled back under it
 
 
@@ -49,11 +56,39 @@ def with_encoder(db, settings, tiny_encoder, tiny_sentence_encoder, tiny_cache):
 
 
 @pytest.fixture
-def home(tmp_path, tiny_encoder, tiny_sentence_encoder, tiny_cache):
-    """For running the real command in processes of its own."""
+def new_home(settings, tmp_path, tiny_encoder, tiny_sentence_encoder, tiny_cache):
+    """Makes homes for running the real command in processes of its own."""
     models = {"ARTIONYM_ENCODER": tiny_encoder, "ARTIONYM_SENTENCE_ENCODER": tiny_sentence_encoder}
-    with Home(tmp_path / "home", ARTIONYM_CACHE=tiny_cache, **models) as home:
-        yield home
+
+    def make(name, on_servers=settings.ON_SERVERS):
+        home = Home(tmp_path / name, ARTIONYM_CACHE=tiny_cache, **models)
+        if on_servers:
+            home.redis = until_the_end.enter_context(Redis())
+            home.variables["BROKER_URL"] = home.redis.url
+            home.variables["DATABASE_URL"] = settings.POSTGRESQL.new_database()
+            home.variables["ARTIONYM_STORAGE"] = settings.S3.new_place()
+        return until_the_end.enter_context(home)
+
+    with ExitStack() as until_the_end:
+        yield make
+
+
+@pytest.fixture
+def home(new_home):
+    return new_home("home")
+
+
+def pytest_report_header():
+    return "on PostgreSQL, Redis and S3" if django_settings.ON_SERVERS else "on SQLite and a folder"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("on_servers") and not django_settings.ON_SERVERS:
+        pytest.skip("needs TEST_ON_SERVERS=1")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "on_servers: runs only on PostgreSQL, Redis and S3")
 
 
 def person(name, role):

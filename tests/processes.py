@@ -9,6 +9,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import psycopg
+
 from tests.helpers import eventually
 
 CHECKOUT = Path(__file__).parent.parent
@@ -56,6 +58,9 @@ class Home:
         return Site(process, log, re.search(r"running at (\S+)/", output)[1], link and link[0])
 
     def query(self, sql):
+        if url := self.variables.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                return cursor.fetchall() if (cursor := database.execute(sql)).description else []
         with closing(sqlite3.connect(self.folder / "artionym.sqlite3", timeout=60)) as database, database:
             return database.execute(sql).fetchall()
 

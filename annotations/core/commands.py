@@ -5,6 +5,7 @@ from django.core.management import BaseCommand, CommandError
 
 from annotations.core.errors import Refusal
 from annotations.core.home import prepare_home
+from annotations.core.outages import described, outage_in
 from annotations.core.terminal import TerminalProgress
 from ml.hub import ModelUnavailable
 
@@ -28,8 +29,12 @@ class HomeCommand(BaseCommand):
         try:
             prepare_home()
             return super().execute(*args, **options)
-        except (Refusal, ModelUnavailable, OSError) as error:
+        except (Refusal, ModelUnavailable) as error:
             raise CommandError(error) from error
+        except Exception as error:
+            if isinstance(error, OSError) or outage_in(error):
+                raise CommandError(described(error)) from error
+            raise
         except KeyboardInterrupt:
             sys.exit(130)
         finally:

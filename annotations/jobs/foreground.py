@@ -1,9 +1,9 @@
 """Runs one job in a command's own process. It stays in the table, so that the site sees it and can cancel it."""
 
-import logging
 import threading
+from contextlib import closing, suppress
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.utils.translation import gettext as _
 
 from annotations.core.errors import Refusal
@@ -11,8 +11,6 @@ from annotations.jobs.models import Job, Status
 from annotations.jobs.runner import BEAT_SECONDS, Runner
 from annotations.jobs.services import cancel
 from ml.progress import Progress
-
-logger = logging.getLogger(__name__)
 
 
 def run_in_foreground(runner: Runner, job: Job, progress: Progress) -> None:
@@ -27,15 +25,11 @@ def run_in_foreground(runner: Runner, job: Job, progress: Progress) -> None:
         finished.set()
         heart.join()
         cancel(jobs=Job.objects.filter(pk=job.pk))
-        runner.leave()
     if job.status != Status.DONE:
         raise Refusal(job.error or _("It was cancelled."))
 
 
 def _beat_until(runner: Runner, finished: threading.Event) -> None:
     while not finished.wait(BEAT_SECONDS):
-        try:
-            runner.beat()
-        except DatabaseError as error:
-            logger.warning("Could not reach the database: %s", error)
-    connection.close()
+        with suppress(Error), closing(connection):  # the job will meet the same trouble, and report it
+            runner.keep_job_alive()

@@ -2,11 +2,14 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from annotations.jobs.kinds import KINDS, Queue
 
 SILENCE_BEFORE_DEAD = timedelta(seconds=30)
+# By the database's clock, as are the beats themselves, since those of several machines may differ.
+_LONG_AGO = Now() - SILENCE_BEFORE_DEAD
 
 
 class Priority(models.IntegerChoices):
@@ -55,7 +58,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(status=Status.RUNNING)
 
     def alive(self) -> "JobQuerySet":
-        return self.running().filter(heartbeat_at__gt=timezone.now() - SILENCE_BEFORE_DEAD)
+        return self.running().filter(heartbeat_at__gt=_LONG_AGO)
+
+    def abandoned(self) -> "JobQuerySet":
+        return self.running().filter(heartbeat_at__lte=_LONG_AGO)
 
     def in_trouble(self) -> "JobQuerySet":
         """Failed for good, or postponed."""
@@ -70,7 +76,8 @@ class Job(models.Model):
     priority = models.PositiveSmallIntegerField(choices=Priority)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     not_before = models.DateTimeField(default=timezone.now)
-    attempts = models.PositiveSmallIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)  # since it last got further than ever before
+    furthest = models.JSONField(default=dict)  # for each step, the most twentieths of it that any try has done
     error = models.TextField(blank=True)
 
     worker = models.CharField(max_length=300, blank=True)
@@ -95,12 +102,13 @@ class Job(models.Model):
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
-        return self.filter(seen_at__gt=timezone.now() - SILENCE_BEFORE_DEAD)
+        return self.filter(seen_at__gt=_LONG_AGO)
 
 
 class Worker(models.Model):
     name = models.CharField(max_length=300, primary_key=True)
     seen_at = models.DateTimeField()
+    queues = models.JSONField(default=list)
 
     objects = WorkerQuerySet.as_manager()
 

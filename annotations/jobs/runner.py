@@ -1,22 +1,25 @@
 """Taking jobs out of the table, and recording how they end."""
 
-import errno
 import logging
 import secrets
 import socket
+import threading
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.db.models import F
+from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.core.errors import Refusal
+from annotations.core.outages import described, outage_in
 from annotations.jobs.kinds import KINDS, JobFailed, JobPostponed, JobTakenAway, Queue
-from annotations.jobs.models import SILENCE_BEFORE_DEAD, Job, JobQuerySet, Status, Worker
+from annotations.jobs.models import Job, JobQuerySet, Status, Worker
+from annotations.jobs.reporting import StepReporter
 from ml.hub import ModelUnavailable
 from ml.progress import Progress, no_progress
 
@@ -24,7 +27,6 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 POSTPONEMENT = timedelta(minutes=1)
-REPORT_SECONDS = 0.5
 BEAT_SECONDS = 4
 
 
@@ -35,11 +37,16 @@ class Runner:
         self.queues = queues
         self.name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
         self.current: Job | None = None
+        self._unrecorded_ending: Callable[[], object] | None = None
+        self._busy = threading.Lock()
         self._leaving = False
 
     def run_due_jobs(self) -> None:
-        while not self._leaving and (job := self.claim()):
-            self.run(job)
+        """Where the database fails, this raises, and the next call takes up what it could not record."""
+        with self._busy:
+            self._record_ending()
+            while not self._leaving and (job := self.claim()):
+                self.run(job)
 
     def claim(self) -> Job | None:
         while job := Job.objects.due().on(self.queues).select_related("batch").order_by("priority", "id").first():
@@ -48,72 +55,84 @@ class Runner:
         return None
 
     def take(self, job: Job) -> bool:
-        now = timezone.now()
         still_free = Job.objects.due().filter(pk=job.pk)
         return bool(
             still_free.update(
                 status=Status.RUNNING,
                 worker=self.name,
                 attempts=F("attempts") + 1,
-                started_at=now,
-                heartbeat_at=now,
+                started_at=timezone.now(),
+                heartbeat_at=Now(),
                 step="",
             )
         )
 
     def run(self, job: Job, watcher: Progress = no_progress) -> None:
-        # Matches nothing once the job has been given to another worker, so a late ending changes nothing.
-        held = self._held().filter(pk=job.pk)
         self.current = job
-        try:
-            with _waiting_for_outside_causes():
-                KINDS[job.batch.kind].handler(_StepReporter(held, watcher), **job.arguments)
-        except JobTakenAway:
-            logger.info("%s was stopped", job.batch)
-        except JobPostponed as reason:
-            logger.warning("%s has to wait: %s", job.batch, reason)
-            _put_back(held, not_before=(later := timezone.now() + POSTPONEMENT), error=str(reason))
-            Job.objects.due().filter(batch__kind=job.batch.kind).update(not_before=later, error=str(reason))
-        except (JobFailed, Refusal) as reason:
-            logger.error("%s failed: %s", job.batch, reason)
-            held.update(status=Status.FAILED, finished_at=timezone.now(), error=str(reason))
-        except Exception as error:
-            logger.exception("%s crashed", job.batch)
-            _retry_or_fail(held, f"{type(error).__name__}: {error}")
-        else:
-            held.update(status=Status.DONE, finished_at=timezone.now(), error="")
-        finally:
-            self.current = None
+        self._unrecorded_ending = self._attempt(job, watcher)
+        self._record_ending()
 
-    def beat(self) -> None:
+    def beat(self, *, requeue: bool = True) -> None:
         """Shows that this worker lives, and frees the jobs of those that do not."""
-        now = timezone.now()
-        Worker.objects.update_or_create(name=self.name, defaults={"seen_at": now})
+        Worker(name=self.name, queues=list(self.queues), seen_at=Now()).save()
+        self.keep_job_alive()
+        if requeue and Job.objects.abandoned().exists():
+            for job in Job.objects.abandoned().select_related("batch"):
+                logger.warning("%s: its worker, %s, has died", _name_of(job), job.worker)
+            reason = _("The worker died during this job. It may have run out of memory.")
+            _retry_or_fail(Job.objects.abandoned(), reason)
+
+    def keep_job_alive(self) -> None:
         if job := self.current:
-            self._held().filter(pk=job.pk).update(heartbeat_at=now)
-        abandoned = Job.objects.running().filter(heartbeat_at__lt=now - SILENCE_BEFORE_DEAD)
-        if abandoned.exists():
-            _retry_or_fail(abandoned, _("The worker died during this job. It may have run out of memory."))
+            self._held().filter(pk=job.pk).update(heartbeat_at=Now())
 
     def leave(self) -> None:
         self._leaving = True
         _put_back(self._held())
         Worker.objects.filter(name=self.name).delete()
 
+    def _attempt(self, job: Job, watcher: Progress) -> Callable[[], object]:
+        """Returns the write that records how it ended."""
+        # Matches nothing once the job has been given to another worker, so a late ending changes nothing.
+        held, name, began = self._held().filter(pk=job.pk), _name_of(job), time.monotonic()
+        logger.info("%s began on %s", name, self.name)
+        try:
+            KINDS[job.batch.kind].handler(StepReporter(held, job.furthest, watcher), **job.arguments)
+        except JobTakenAway:
+            logger.info("%s was stopped", name)
+            return lambda: None
+        except (JobPostponed, ModelUnavailable) as reason:
+            logger.warning("%s has to wait: %s", name, reason)
+            return partial(_postpone, job, held, str(reason))
+        except (JobFailed, Refusal) as reason:
+            logger.error("%s failed: %s", name, reason)
+            return partial(held.update, status=Status.FAILED, finished_at=timezone.now(), error=str(reason))
+        except Exception as error:
+            if outage := outage_in(error):
+                logger.warning("%s has to wait: %s", name, described(error))
+                return partial(_postpone, job, held, outage)
+            logger.exception("%s crashed", name)
+            return partial(_retry_or_fail, held, f"{type(error).__name__}: {error}")
+        logger.info("%s finished in %.1f s", name, time.monotonic() - began)
+        return partial(held.update, status=Status.DONE, finished_at=timezone.now(), error="")
+
+    def _record_ending(self) -> None:
+        if self._unrecorded_ending:
+            self._unrecorded_ending()
+        self.current = self._unrecorded_ending = None
+
     def _held(self) -> JobQuerySet:
         return Job.objects.running().filter(worker=self.name)
 
 
-@contextmanager
-def _waiting_for_outside_causes() -> Iterator[None]:
-    try:
-        yield
-    except ModelUnavailable as error:
-        raise JobPostponed(str(error)) from error
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise JobPostponed(_("The disk is full. This goes on when there is room again.")) from error
-        raise
+def _name_of(job: Job) -> str:
+    return f"{job} ({job.batch})"
+
+
+def _postpone(job: Job, held: JobQuerySet, reason: str) -> None:
+    """The others of its kind would meet the same cause."""
+    _put_back(held, not_before=(later := timezone.now() + POSTPONEMENT), error=reason)
+    Job.objects.due().filter(batch__kind=job.batch.kind).update(not_before=later, error=reason)
 
 
 def _put_back(jobs: JobQuerySet, **fields: Any) -> None:
@@ -124,30 +143,3 @@ def _put_back(jobs: JobQuerySet, **fields: Any) -> None:
 def _retry_or_fail(jobs: JobQuerySet, error: str) -> None:
     jobs.filter(attempts__gte=MAX_ATTEMPTS).update(status=Status.FAILED, finished_at=timezone.now(), error=error)
     jobs.update(status=Status.QUEUED, error=error)
-
-
-class _StepReporter:
-    """A `Progress` that writes to the job's row, at a pace that leaves the database to others."""
-
-    def __init__(self, job: JobQuerySet, watcher: Progress) -> None:
-        self._job = job
-        self._watcher = watcher
-        self._step = ""
-        self._began = self._written = 0.0
-        self._done_at_first = 0
-
-    def __call__(self, step: str, done: int, total: int) -> None:
-        self._watcher(step, done, total)
-        now = time.monotonic()
-        if step != self._step:
-            self._step, self._began, self._done_at_first = step, now, done
-        elif done < total and now - self._written < REPORT_SECONDS:
-            return
-        self._written = now
-        ends_at = None
-        if done > self._done_at_first:
-            seconds_each = (now - self._began) / (done - self._done_at_first)
-            ends_at = timezone.now() + timedelta(seconds=seconds_each * (total - done))
-        shown = step[: Job.step.field.max_length] if done < total else ""
-        if not self._job.update(step=shown, step_done=done, step_total=total, step_ends_at=ends_at):
-            raise JobTakenAway

@@ -8,6 +8,7 @@ from celery import current_app
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.core.outages import described
 from annotations.jobs.kinds import JobKind, Queue
 from annotations.jobs.models import Batch, Job, JobQuerySet, Priority, Status
 
@@ -54,5 +55,5 @@ def cancel(*, jobs: JobQuerySet) -> None:
 def ring_doorbell(queue: Queue) -> None:
     try:
         current_app.send_task(DOORBELL, queue=queue.value)
-    except Exception as error:  # the job is safe in the table, and a worker rings for what it finds there
-        logger.warning("Could not reach the broker: %s", error)
+    except Exception as error:  # the job is safe in the table, where workers also look unasked
+        logger.warning("The broker cannot be reached, so the job starts a few seconds late. (%s)", described(error))

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
 from annotations.core.http import redirect_back
-from annotations.jobs import services
+from annotations.jobs import health, services
 from annotations.jobs.kinds import Queue
 from annotations.jobs.models import Batch, Job, Worker
 from annotations.jobs.overview import open_batches, summaries
@@ -17,8 +17,11 @@ FINISHED_SHOWN = 20
 
 def jobs(request: UserRequest) -> HttpResponse:
     finished = Batch.objects.exclude(pk__in=open_batches()).order_by("-pk")[:FINISHED_SHOWN]
+    workers = Worker.objects.alive().count()
+    troubles = [health.disk_trouble(), health.broker_trouble(), workers and health.worker_trouble()]
     context = {
-        "workers": Worker.objects.alive().count(),
+        "workers": workers,
+        "troubles": list(filter(None, troubles)),
         "open": summaries(open_batches()),
         "finished": summaries(finished),
     }
@@ -28,7 +31,7 @@ def jobs(request: UserRequest) -> HttpResponse:
 def status(request: UserRequest) -> HttpResponse:
     """The line that other pages show while work is under way."""
     context = {"workers": Worker.objects.alive().count(), "open": summaries(open_batches())}
-    return render(request, "jobs/status.html", context)
+    return render(request, "jobs/status.html", context | {"disk_trouble": health.disk_trouble()})
 
 
 @require_POST

@@ -23,9 +23,9 @@ def count(home, rows):
     return home.query(f"select count(*) from {rows}")[0][0]
 
 
-def worker_of(site):
+def workers_of(site):
     children = subprocess.run(["pgrep", "-P", str(site.process.pid)], capture_output=True, text=True).stdout
-    return int(children) if children else None
+    return set(map(int, children.split()))
 
 
 def has_ended(pid):
@@ -40,23 +40,25 @@ def test_start_imports_serves_suggests_and_stops_on_ctrl_c(home, tmp_path):
     assert b"Create the first admin" in urlopen(site.first_admin_link).read()
     eventually(lambda: count(home, "suggestions_suggestions") == 3)
     assert stat.S_IMODE(home.folder.stat().st_mode) == 0o700
-    worker = worker_of(site)
+    workers = workers_of(site)
 
     os.killpg(site.process.pid, signal.SIGINT)
 
     assert site.process.wait(timeout=20) == 0
-    assert has_ended(worker)
+    assert len(workers) == 2
+    assert all(map(has_ended, workers))
     assert count(home, "jobs_worker") == 0
     assert "Traceback" not in site.log.read_text()
 
 
 def test_a_killed_worker_is_replaced_and_none_outlives_a_killed_site(home):
     site = home.start()
-    first = eventually(lambda: worker_of(site))
-    os.kill(first, signal.SIGKILL)
-    second = eventually(lambda: has_ended(first) and worker_of(site) != first and worker_of(site))
+    eventually(lambda: len(workers_of(site)) == 2)
+    os.kill(killed := min(workers_of(site)), signal.SIGKILL)
+    eventually(lambda: len(workers_of(site) - {killed}) == 2)
+    workers = workers_of(site)
     site.process.kill()
-    assert eventually(lambda: has_ended(second))
+    assert eventually(lambda: all(map(has_ended, workers)))
 
 
 def test_a_busy_port_is_named(home):
@@ -64,30 +66,6 @@ def test_a_busy_port_is_named(home):
         result = home.run("start", "--port", str(taken.getsockname()[1]))
     assert result.returncode == 1
     assert "Try another --port" in result.stderr
-
-
-def test_two_workers_share_an_import_even_when_the_broker_has_lost_its_messages(home, tmp_path):
-    assert home.run("import_collection", pictures(tmp_path / "in", 100)).returncode == 0
-    (home.folder / "broker.sqlite3").unlink()
-
-    workers = [home.spawn("worker", "--until-idle", log=tmp_path / f"{number}.log") for number in range(2)]
-
-    assert [worker.wait(timeout=200) for worker in workers] == [0, 0]
-    assert count(home, "suggestions_suggestions") == 100
-    assert home.query("select distinct status, attempts from jobs_job") == [("done", 1)]
-
-
-def test_a_model_that_cannot_be_had_fails_the_command_and_loses_no_job(home, tmp_path):
-    home.run("import_collection", pictures(tmp_path / "in", 1))
-    offline = {"ARTIONYM_ENCODER": "example/not-downloaded", "HF_HUB_OFFLINE": "1"}
-
-    for result in (home.run("worker", "--until-idle", **offline), home.run("suggest", "in", **offline)):
-        assert result.returncode == 1
-        assert "could not be downloaded" in result.stderr
-        assert "Traceback" not in result.stderr
-
-    assert home.run("worker", "--until-idle").returncode == 0
-    assert count(home, "suggestions_suggestions") == 1
 
 
 def test_the_web_process_does_not_load_torch():

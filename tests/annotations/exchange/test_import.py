@@ -84,7 +84,7 @@ def test_a_dry_run_reports_the_same_and_stores_nothing(tmp_path, settings, monke
     path = sheet(tmp_path / "works.csv", [{"id": n, "file": f"{n}.png", "tags": "sea"} for n in "ab"])
     dry = command("import_collection", path, "--dry-run")
     assert not any(model.objects.exists() for model in (Painting, Image, Tag, Change, Job))
-    assert not any(settings.MEDIA_ROOT.iterdir())
+    assert default_storage.listdir("") == ([], [])
     assert dry.replace("Dry run, nothing stored: ", "") == command("import_collection", path)
 
 

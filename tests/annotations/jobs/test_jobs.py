@@ -135,6 +135,7 @@ def test_the_page_shows_progress_time_left_and_a_missing_worker(kind, cleo):
     assert "No worker is running" in jobs_page(cleo)
 
     runner.beat()
+    runner.claim()
 
     assert "No worker is running" not in jobs_page(cleo)
     assert "10 of 60, about 10 minutes left" in jobs_page(cleo)

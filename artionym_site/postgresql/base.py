@@ -1,0 +1,63 @@
+"""Django's PostgreSQL backend, brought into line with SQLite where the same code would otherwise behave differently."""
+
+import json
+from typing import Any
+
+from django.db.backends.postgresql import base, operations
+from django.db.models import JSONField
+from django.db.models.fields.json import HasKey
+from psycopg.abc import Buffer
+from psycopg.types.string import StrDumperUnknown, TextLoader
+
+from annotations.core.home import AdvisoryLock
+
+# A writer that is suspended, or whose machine has gone, loses its turn before those behind it give up.
+_WAIT_FOR_TURN = f"""
+    SET LOCAL idle_in_transaction_session_timeout = '60s';
+    SET LOCAL lock_timeout = '90s';
+    SELECT pg_advisory_xact_lock({AdvisoryLock.WRITING})
+"""
+
+
+class _StrDumper(StrDumperUnknown):
+    def dump(self, obj: str) -> Buffer | None:
+        return super().dump(obj.replace("\0", "\N{REPLACEMENT CHARACTER}"))  # PostgreSQL's text cannot hold a NUL
+
+
+@JSONField.register_lookup
+class _HasKey(HasKey):
+    def process_lhs(self, *args: Any, **kwargs: Any) -> tuple[str, Any]:
+        sql, params = super().process_lhs(*args, **kwargs)
+        return f"{sql}::jsonb", params
+
+
+class DatabaseOperations(operations.DatabaseOperations):
+    def adapt_json_value(self, value: Any, encoder: Any) -> Any:
+        return json.dumps(value, cls=encoder)  # untyped, so that it suits both `json` and `jsonb`
+
+    def lookup_cast(self, lookup_type: str, internal_type: str | None = None) -> str:
+        cast = super().lookup_cast(lookup_type, internal_type)
+        return cast % "%s::jsonb" if internal_type == "JSONField" else cast  # `json` cannot be compared
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
+    # `jsonb` would shuffle an object's keys, such as a sheet's own columns. Lengths are for forms to check.
+    data_types = base.DatabaseWrapper.data_types | {"JSONField": "json", "CharField": "varchar"}
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        connection = super().get_new_connection(conn_params)
+        connection.adapters.register_loader("json", TextLoader)  # Django parses it
+        connection.adapters.register_dumper(str, _StrDumper)
+        return connection
+
+    def set_autocommit(self, autocommit: bool, *args: Any, **kwargs: Any) -> None:
+        """Transactions take turns, so that what one has read still holds when it writes. Reading never waits."""
+        super().set_autocommit(autocommit, *args, **kwargs)
+        if not autocommit:
+            try:
+                with self.wrap_database_errors:
+                    self.connection.execute(_WAIT_FOR_TURN)
+            except BaseException:
+                self.close()  # no `atomic` block has begun, so none would roll back
+                raise
