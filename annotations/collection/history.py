@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotations.collection.bulk import insert_rows
 from annotations.collection.models import (
     Artist,
     Change,
@@ -22,7 +23,7 @@ from annotations.collection.models import (
 )
 from annotations.collection.names import index_names, vocabulary_among
 from annotations.collection.provenance import Provenance
-from annotations.collection.search import reindex, reindex_tags
+from annotations.collection.search import index_new, reindex, reindex_tags
 from annotations.collection.signals import pictures_changed, vocabulary_changed
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
@@ -73,15 +74,19 @@ class Ledger:
         self._new_pictures: set[int] = set()
         self._vocabulary_changed = False
 
-    def add_paintings(self, additions: list[tuple[Painting, Mapping[int, Provenance]]]) -> None:
+    def add_paintings(self, additions: Sequence[tuple[Mapping[str, Any], Mapping[int, Provenance]]]) -> list[int]:
+        """Each as its fields by attribute name, and its tags. Returns their keys."""
         if not additions:
-            return
-        paintings = Painting.objects.bulk_create(painting for painting, _tags in additions)
-        self.relink({painting.pk: tags for painting, tags in additions})
-        change = self.saved_change()
-        Revision.objects.bulk_create(Revision(change=change, painting=p, is_addition=True) for p in paintings)
-        self._affected.update(painting.pk for painting in paintings)
-        self._new_pictures.update(painting.pk for painting in paintings if painting.image_id)
+            return []
+        keys = insert_rows(Painting, [values for values, _tags in additions])
+        paintings = {pk: values for pk, (values, _tags) in zip(keys, additions, strict=True)}
+        links = {pk: tags for pk, (_values, tags) in zip(keys, additions, strict=True)}
+        self._link(links)
+        change = self.saved_change().pk
+        insert_rows(Revision, [{"change_id": change, "painting_id": pk, "is_addition": True} for pk in keys])
+        index_new(paintings, links)
+        self._new_pictures.update(pk for pk, values in paintings.items() if values.get("image_id"))
+        return keys
 
     def withdraw_paintings(self, paintings: PaintingQuerySet) -> int:
         """Takes back `add_paintings`, and returns their number. The rows stay, for the history to point at."""
@@ -107,21 +112,24 @@ class Ledger:
 
     def relink(self, tags_by_painting: Mapping[int, Mapping[int, Provenance | None]]) -> None:
         """Adds links, or removes those that map to None. The caller leaves the revision."""
+        self._link(tags_by_painting)
+        self._retagged.update(painting for painting, tags in tags_by_painting.items() if tags)
+
+    def _link(self, tags_by_painting: Mapping[int, Mapping[int, Provenance | None]]) -> None:
         added, removed = [], defaultdict(list)
         for painting, tags in tags_by_painting.items():
             for tag, source in tags.items():
                 if source:
-                    added.append(PaintingTag(painting_id=painting, tag_id=tag, **source))
+                    added.append({"painting_id": painting, "tag_id": tag, **source})
                 else:
                     removed[tag].append(painting)
-                self._retagged.add(painting)
-        tag_ids = {link.tag_id for link in added} | removed.keys()
+        tag_ids = set().union(*tags_by_painting.values())
         vocabulary = vocabulary_among(tag_ids)
         for tag, paintings in removed.items():
             for some in batched(paintings):
                 PaintingTag.objects.filter(tag=tag, painting__in=some).delete()
-        PaintingTag.objects.bulk_create(added)
-        self._vocabulary_changed |= vocabulary != vocabulary_among(tag_ids)
+        insert_rows(PaintingTag, added)
+        self._vocabulary_changed |= vocabulary != (vocabulary_among(tag_ids) if removed else tag_ids)
 
     def saved_change(self) -> Change:
         if self.change.pk is None:

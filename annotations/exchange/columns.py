@@ -1,14 +1,21 @@
-"""Which columns of a sheet mean what, and how their cells are read."""
+"""The columns that mean something, the headings that they usually have, and how their cells are read."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
-from annotations.collection.models import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, Split
-from annotations.core.text import distinct_lines, one_line, paragraphs
+from annotations.collection.models import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, PaintingTag, Split
+from annotations.collection.provenance import Origin, Provenance, provenance
+from annotations.core.text import one_line, paragraphs
+from annotations.exchange.formats.lists import parted
 from ml.text import words
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 class BadCell(Exception):
@@ -17,73 +24,152 @@ class BadCell(Exception):
 
 @dataclass(frozen=True)
 class Field:
+    label: "StrOrPromise"
     read: Callable[[str], Any]
-    max_length: int  # of the value, or of each item in a list
-    other_headings: tuple[str, ...] = ()
+    heading: str  # in an export
+    usual_headings: str = ""  # of which the first that a sheet has is taken; `heading` leads unless it is among them
 
-    def value(self, cell: str) -> Any:
-        value = self.read(cell)
-        if any(len(str(item)) > self.max_length for item in (value if isinstance(value, list) else [value])):
-            raise BadCell(_("is longer than %(limit)s characters") % {"limit": f"{self.max_length:,}"})
-        return value
-
-
-def _items(cell: str) -> list[str]:
-    return distinct_lines(one_line(cell).replace("|", "\n"))
+    @property
+    def headings(self) -> list[str]:
+        usual = self.usual_headings.split(", ") if self.usual_headings else []
+        return usual if self.heading in usual else [self.heading, *usual]
 
 
-def _tags(cell: str) -> list[str]:
+def _text(tidy: Callable[[str], str], limit: int) -> Callable[[str], str]:
+    def read(cell: str) -> str:
+        if len(text := cell and tidy(cell)) > limit:
+            raise BadCell(_("is longer than %(limit)s characters") % {"limit": f"{limit:,}"})
+        return text
+
+    return read
+
+
+_name, _title = _text(one_line, MAX_NAME_LENGTH), _text(one_line, MAX_TITLE_LENGTH)
+_label = lru_cache(maxsize=2**14)(_name)  # for what comes again and again
+_person, _model_version = (
+    _text(one_line, column.field.max_length or 0) for column in (PaintingTag.person, PaintingTag.model_version)
+)
+any_text = _text(paragraphs, MAX_TEXT_LENGTH)
+
+
+def _list(read: Callable[[str], str]) -> Callable[[str], list[str]]:
     """A comma never separates, since it belongs to names such as "Blake, William"."""
-    return sorted(_items(cell if "|" in cell else cell.replace(";", "|")))
+    return lambda cell: list(map(read, parted(cell))) if cell else []
 
 
 def _one_of(meanings: dict[str, Any]) -> Callable[[str], Any]:
     def read(cell: str) -> Any:
         try:
-            return meanings[one_line(cell).casefold()]
+            return meanings[cell if cell in meanings else one_line(cell).casefold()]
         except KeyError:
             choices = ", ".join(filter(None, meanings))
             raise BadCell(
-                _("is “%(cell)s”, but must be empty or one of: %(choices)s") % {"cell": cell, "choices": choices}
+                _("is “%(cell)s”, but must be empty or one of: %(choices)s") % {"cell": cell[:100], "choices": choices}
             ) from None
 
     return read
 
 
-_FLAG = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
-_SPLIT = {"": "", "validation": Split.VAL.value} | {split: split for split in Split.values}
+def _origins(cell: str) -> dict[str, Provenance]:
+    """By the text that each is about, so that a title or tag changed in a spreadsheet does not inherit one."""
+    try:
+        listed = json.loads(cell) if cell.strip() else {}
+        return {text: _origin(**source) for text, source in listed.items()}
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise BadCell(_("is not as an export writes it; empty the cell if you have changed it")) from None
 
+
+@lru_cache(maxsize=1024)
+def _origin(origin: str, person: str = "", model_version: str = "") -> Provenance:
+    return provenance(Origin(origin), _person(person), _model_version(model_version))
+
+
+def _dublin_core(*terms: str) -> str:
+    """As Omeka S and Omeka Classic head them."""
+    return ", ".join(f"{prefix}:{term}" for term in terms for prefix in ("dcterms", "dc", "Dublin Core"))
+
+
+_flag = _one_of(
+    dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
+)
+_split = _one_of({"": "", "validation": Split.VAL.value} | {split: split for split in Split.values})
+
+# In the order of an export.
 FIELDS = {
-    "museum_id": Field(one_line, MAX_NAME_LENGTH, ("id", "object id")),
-    "accession_number": Field(one_line, MAX_NAME_LENGTH, ("accession no", "object number", "inventory number")),
-    "file_name": Field(one_line, MAX_NAME_LENGTH, ("file", "image", "image file")),
-    "title": Field(one_line, MAX_TITLE_LENGTH),
-    "alternative_titles": Field(_items, MAX_TITLE_LENGTH, ("alternative title", "other titles")),
-    "artist": Field(one_line, MAX_NAME_LENGTH, ("maker", "creator")),
-    "date": Field(one_line, MAX_NAME_LENGTH),
-    "style": Field(one_line, MAX_NAME_LENGTH),
-    "medium": Field(paragraphs, MAX_TEXT_LENGTH),
-    "dimensions": Field(paragraphs, MAX_TEXT_LENGTH),
-    "credit_line": Field(paragraphs, MAX_TEXT_LENGTH),
-    "description": Field(paragraphs, MAX_TEXT_LENGTH),
-    "rights": Field(paragraphs, MAX_TEXT_LENGTH, ("rights statement",)),
-    "tags": Field(_tags, MAX_NAME_LENGTH, ("subjects", "keywords")),
-    "restricted": Field(_one_of(_FLAG), MAX_NAME_LENGTH),
-    "split": Field(_one_of(_SPLIT), MAX_NAME_LENGTH),
+    "museum_id": Field(
+        _("Id"), _name, "id", f"museum id, id, object id, o:id, item id, record id, {_dublin_core('identifier')}"
+    ),
+    "accession_number": Field(
+        _("Accession number"),
+        _name,
+        "accession_number",
+        "accession no, object number, inventory number, accession num, accession, acc no, acno, object no, "
+        f"inventory no, inv no, main reference number, {_dublin_core('identifier')}",
+    ),
+    "file_name": Field(
+        _("Picture file"), _name, "file", "file name, file, image, image file, image file name, image path, file path"
+    ),
+    "title": Field(_("Title"), _title, "title", f"object title, primary title, titles, {_dublin_core('title')}"),
+    "alternative_titles": Field(
+        _("Alternative titles"),
+        _list(_title),
+        "alternative_titles",
+        f"alternative title, other titles, alternate titles, alt titles, {_dublin_core('alternative')}",
+    ),
+    "artist": Field(
+        _("Artist"),
+        _label,
+        "artist",
+        "maker, creator, artist display name, artist title, artist name, artist display, artist/maker, artists, "
+        f"attribution, display name, {_dublin_core('creator')}",
+    ),
+    "date": Field(
+        _("Date"),
+        _label,
+        "date",
+        "object date, date text, creation date, dated, display date, date display, date made, date created, "
+        f"{_dublin_core('date', 'created')}, year",
+    ),
+    "style": Field(_("Style"), _label, "style", "style title, movement"),
+    "description": Field(_("Description"), any_text, "description", _dublin_core("description", "abstract")),
+    "tags": Field(_("Tags"), _list(_label), "tags", f"subjects, keywords, subject titles, {_dublin_core('subject')}"),
+    "medium": Field(_("Medium"), any_text, "medium", f"medium display, technique, materials, {_dublin_core('medium')}"),
+    "dimensions": Field(_("Dimensions"), any_text, "dimensions", f"measurements, {_dublin_core('extent')}"),
+    "credit_line": Field(_("Credit line"), any_text, "credit_line", "credit"),
+    "rights": Field(
+        _("Rights"),
+        any_text,
+        "rights",
+        "rights statement, rights and reproduction, copyright, copyright holder, copyright notice, license, licence, "
+        + _dublin_core("rights", "license"),
+    ),
+    "restricted": Field(_("Picture restricted to staff"), _flag, "restricted"),
+    "split": Field(_("Training split"), _split, "split"),
+    "reviewed": Field(_("Suggestions reviewed"), _flag, "suggestions_reviewed"),
+    "tag_uris": Field(_("URIs of the tags"), _list(_label), "tag_uris", "tags aat url, tags wikidata url"),
+    "titles_provenance": Field(_("Where the titles came from"), _origins, "titles_provenance"),
+    "tags_provenance": Field(_("Where the tags came from"), _origins, "tags_provenance"),
+    "record_change": Field(_("Added, changed or deleted"), _label, "record_change"),
 }
-KEY_FIELDS = ("museum_id", "accession_number", "file_name")
-OTHER = Field(paragraphs, MAX_TEXT_LENGTH)
+NUMBERS = ("museum_id", "accession_number")
+KEY_FIELDS = (*NUMBERS, "file_name")
+LIST_FIELDS = ("alternative_titles", "tags", "tag_uris")  # which several columns may fill
+# An export may have these, and an import passes them over: a suggestion is no fact.
+CHANGED_AT = "record_changed_at"
+SUGGESTION_HEADINGS = ("suggested_titles", "suggested_tags", "suggested_by_models")
 
 
+@lru_cache(maxsize=4096)
 def heading_key(heading: str) -> str:
     return "".join(words(heading))
 
 
-def recognised(headings: list[str]) -> dict[int, str]:
-    """Fields by position. Of two headings for one field, the one that `FIELDS` lists first wins."""
-    keys = [heading_key(heading) for heading in headings]
-    positions = {}
-    for name, field in FIELDS.items():
-        if key := next((key for key in map(heading_key, (name, *field.other_headings)) if key in keys), None):
-            positions[keys.index(key)] = name
-    return positions
+def kept_heading(heading: str) -> str:
+    """What an unmapped column is called from now on: never something that an export uses for a field."""
+    return f"{heading} (as imported)" if heading_key(heading) in _reserved_keys() else heading
+
+
+@lru_cache(maxsize=1)
+def _reserved_keys() -> set[str]:
+    ours = (heading for f in FIELDS.values() for heading in f.headings[: f.headings.index(f.heading) + 1])
+    return set(map(heading_key, (*ours, CHANGED_AT, *SUGGESTION_HEADINGS)))

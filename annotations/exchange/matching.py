@@ -2,29 +2,56 @@
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from typing import NamedTuple
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotations.collection.models import Painting
+from annotations.core.batches import batched
 from annotations.core.errors import Refusal
+from annotations.exchange.columns import NUMBERS
+from annotations.exchange.paths import by_stem, paired
+from annotations.exchange.records import Record
+from ml.text import fold
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(NamedTuple):
     """How a record is known. The first of these that it has is its key."""
 
     museum_id: str
     accession_number: str
     image_id: int | None
-    missing_file: str  # the name of a picture that is not where the sheet says
+    namesakes: Sequence[int]
 
-    @property
-    def file_names(self) -> set[str]:
-        """As written, and as an upload would have it."""
-        return {self.missing_file, PureWindowsPath(self.missing_file).name} - {""}
+
+def namesakes(records: Sequence[Record]) -> dict[str, list[int]]:
+    """By a record's file name as written, the paintings that name the same file.
+
+    For a picture those are the ones that wait for it. For a row they are pictures that came before it or, where it has
+    no number, whatever an earlier import made of it.
+    """
+    names = {record.file_as_written for record in records} - {""}
+    paintings = defaultdict(list)
+    found = defaultdict(list)
+    if names and records[0].is_picture:
+        stems = by_stem(names)
+        for pk, name, *numbers in (
+            Painting.objects.present().filter(image=None).values_list("pk", "file_name", *NUMBERS)
+        ):
+            if name:
+                paintings[name].append(pk)
+            elif picture := next(filter(None, (stems.get(fold(number)) for number in reversed(numbers))), None):
+                found[picture].append(pk)
+        for name, picture in paired(paintings, names).items():
+            found[picture] += paintings[name]
+    elif names:
+        all_numbered = all(any(map(record.values.get, NUMBERS)) for record in records)
+        candidates = Painting.objects.filter(**dict.fromkeys(NUMBERS if all_numbered else (), ""))
+        for pk, name in candidates.exclude(file_name="").values_list("pk", "file_name"):
+            paintings[name].append(pk)
+        for written, name in paired(names, paintings, in_any_folder=False).items():
+            found[written] = paintings[name]
+    return found
 
 
 class Matcher:
@@ -35,26 +62,29 @@ class Matcher:
     """
 
     def __init__(self, identities: Sequence[Identity]) -> None:
-        wanted: dict[str, set[object]] = {
-            "museum_id": {identity.museum_id for identity in identities},
-            "accession_number": {identity.accession_number for identity in identities},
-            "image_id": {identity.image_id for identity in identities},
+        wanted = {
+            prefix + field: {getattr(identity, field) for identity in identities} - {"", None}
+            for field in (*NUMBERS, "image_id")
+            for prefix in ("", "imported_")
         }
-        wanted |= {f"imported_{field}": values for field, values in wanted.items()}
-        wanted["file_name"] = {name for identity in identities for name in identity.file_names}
-        related = Q(*((f"{field}__in", values - {"", None}) for field, values in wanted.items()), _connector=Q.OR)
-        self.paintings = sorted(Painting.objects.select_for_update().filter(related), key=lambda painting: painting.pk)
-        self._index = defaultdict(list)
-        for painting in self.paintings:
+        pks = {pk for identity in identities for pk in identity.namesakes}
+        for field, values in wanted.items():
+            pks.update(Painting.objects.filter(**{f"{field}__in": values}).values_list("pk", flat=True))
+        locking = Painting.objects.select_for_update().order_by("pk")
+        self.paintings = {p.pk: p for some in batched(sorted(pks)) for p in locking.filter(pk__in=some)}
+        self._index: dict[tuple[str, object], list[Painting]] = {}
+        for painting in sorted(self.paintings.values(), key=lambda painting: painting.deleted):
             for field in wanted:
                 if value := getattr(painting, field):
-                    self._index[field, value].append(painting)
+                    self._index.setdefault((field, value), []).append(painting)
 
     def find(self, identity: Identity, spoken_for: Container[int]) -> Painting | None:
         """By its key or, failing that, by less among the paintings that lack such a key.
 
         So pictures that were dropped in first take their records from a sheet that comes later.
         """
+        if not self.paintings:
+            return None
         if same_id := self._having("museum_id", identity.museum_id):
             return same_id[0]
         same_number = self._having("accession_number", identity.accession_number)
@@ -64,19 +94,24 @@ class Matcher:
                 raise Refusal(message % {"number": identity.accession_number})
             return same_number[0]
 
-        same_picture = self.showing(identity.image_id)
-        same_name = [painting for name in identity.file_names for painting in self._index["file_name", name]]
-        without_key = [
-            painting
-            for painting in same_picture or (same_name if len(same_name) == 1 else [])
-            if not (painting.museum_id or painting.accession_number or painting.pk in spoken_for)
-        ]
         has_key = identity.museum_id or identity.accession_number
-        return next(iter(without_key if has_key else without_key + same_picture), None)
+        same_name = [
+            p for p in map(self.paintings.__getitem__, identity.namesakes) if not (p.image_id and identity.image_id)
+        ]
+        same = self.showing(identity.image_id)
+        if not same and len(same_name) > 1 and not has_key:
+            raise Refusal(_("several paintings have a file of this name, and it has no id to tell which it means"))
+        same = same or (same_name if len(same_name) == 1 else [])
+        without_key = [p for p in same if not (p.museum_id or p.accession_number or p.pk in spoken_for)]
+        return next(iter(without_key if has_key else without_key + same), None)
+
+    def waiting_for(self, identity: Identity) -> list[Painting]:
+        """For a picture that the collection does not have yet, so that dropping it twice cannot spread it."""
+        paintings = [] if self.showing(identity.image_id) else map(self.paintings.__getitem__, identity.namesakes)
+        return [painting for painting in paintings if not (painting.image_id or painting.deleted)]
 
     def showing(self, image_id: int | None) -> list[Painting]:
         return self._having("image_id", image_id)
 
     def _having(self, field: str, value: object) -> list[Painting]:
-        paintings = self._index[field, value] or self._index[f"imported_{field}", value]
-        return sorted(paintings, key=lambda painting: painting.deleted)
+        return self._index.get((field, value)) or self._index.get((f"imported_{field}", value), [])

@@ -1,10 +1,15 @@
 """Applies what a record has changed since its last import, and keeps what catalogers changed meanwhile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from annotations.collection.history import Links
 from annotations.collection.models import Painting
-from annotations.collection.provenance import Origin, Provenance, retitled
+from annotations.collection.provenance import Origin, Provenance, Title, retitled, titled
+from annotations.exchange.records import Record
+
+Values = dict[str, Any]
 
 _LISTS = {"title", "alternative_titles", "tags", "other_columns"}
 
@@ -13,17 +18,34 @@ _LISTS = {"title", "alternative_titles", "tags", "other_columns"}
 class Lookups:
     artists: dict[str, int]
     tags: dict[str, int]
+    links: Links  # of the paintings that the records may describe
     source: Provenance
+    fields_headings: frozenset[str]  # which an earlier import, mapped otherwise, may have kept as other columns
 
 
 @dataclass
 class Merge:
-    values: dict[str, Any] = field(default_factory=dict)  # for `Ledger.revise`
+    values: Values = field(default_factory=dict)  # for `Ledger.revise`
     conflicts: list[str] = field(default_factory=list)  # fields in which the painting's value was kept
 
 
-def merge(painting: Painting, incoming: dict[str, Any], image_id: int | None, lookups: Lookups) -> Merge:
-    """A new painting is the case where nothing was imported before, and nothing has been changed."""
+def new_painting(record: Record, image_id: int | None, lookups: Lookups) -> tuple[Values, dict[int, Provenance]]:
+    """Its fields and its tags, for `Ledger.add_paintings`."""
+    imported = {name: value for name, value in record.values.items() if value}
+    others = imported.pop("other_columns", {})
+    values = {name: value for name, value in imported.items() if name not in _LISTS}
+    values |= _bookkeeping(imported) | {
+        "artist_id": lookups.artists.get(values.pop("artist", "")),
+        "image_id": image_id,
+        "imported_image_id": image_id,
+        "titles": _with_provenance([], titles_in(imported), record, lookups),
+        "other_columns": {heading: text for heading, text in others.items() if text},
+    }
+    return values, _tag_links(imported.get("tags", []), record, lookups)
+
+
+def merge(painting: Painting, record: Record, incoming: Values, image_id: int | None, lookups: Lookups) -> Merge:
+    """`incoming` is the part of the record's values that applies to this painting."""
     result = Merge()
     base = painting.imported
     imported = base | {name: value for name, value in incoming.items() if name != "other_columns"}
@@ -49,25 +71,32 @@ def merge(painting: Painting, incoming: dict[str, Any], image_id: int | None, lo
     if image_id and settle("image_id", painting.imported_image_id, image_id):
         result.values["imported_image_id"] = image_id
 
-    _merge_titles(painting, imported, lookups.source, result)
-    other_columns = painting.other_columns | incoming.get("other_columns", {})
-    result.values |= {
-        "tags": _tag_changes(painting, imported, lookups),
+    if titles_in(base) != titles_in(imported):
+        texts = _merged_titles(painting, imported, result)
+        result.values["titles"] = _with_provenance(painting.titles, texts, record, lookups)
+    kept = {heading: text for heading, text in painting.other_columns.items() if heading not in lookups.fields_headings}
+    other_columns = kept | incoming.get("other_columns", {})
+    result.values |= _bookkeeping({name: value or None for name, value in imported.items()}) | {
+        "tags": _tag_changes(painting, imported, record, lookups),
         "other_columns": {heading: text for heading, text in other_columns.items() if text},
-        "imported": {name: value or None for name, value in imported.items()},
-        "imported_museum_id": imported.get("museum_id", ""),
-        "imported_accession_number": imported.get("accession_number", ""),
     }
     return result
 
 
-def _merge_titles(painting: Painting, imported: dict[str, Any], source: Provenance, result: Merge) -> None:
-    was, now = (
-        list(filter(None, [side.get("title"), *side.get("alternative_titles", [])]))
-        for side in (painting.imported, imported)
-    )
-    if was == now:
-        return
+def _bookkeeping(imported: Values) -> Values:
+    return {
+        "imported": imported,
+        "imported_museum_id": imported.get("museum_id") or "",
+        "imported_accession_number": imported.get("accession_number") or "",
+    }
+
+
+def titles_in(side: Values) -> list[str]:
+    return list(filter(None, [side.get("title"), *side.get("alternative_titles", [])]))
+
+
+def _merged_titles(painting: Painting, imported: Values, result: Merge) -> list[str]:
+    was, now = titles_in(painting.imported), titles_in(imported)
     texts = [title["text"] for title in painting.titles if title["text"] in now or title["origin"] != Origin.IMPORT]
     texts += [text for text in now if text not in was]
     was_primary, now_primary = (next(iter(side), "") for side in (was, now))
@@ -78,13 +107,23 @@ def _merge_titles(painting: Painting, imported: dict[str, Any], source: Provenan
         texts.insert(0, painting.title)
         if now_primary not in (was_primary, painting.title):
             result.conflicts.append("titles")
-    result.values["titles"] = retitled(painting.titles, texts, source)
+    return texts
 
 
-def _tag_changes(painting: Painting, imported: dict[str, Any], lookups: Lookups) -> dict[int, Provenance | None]:
-    was, now = ({lookups.tags[label] for label in side.get("tags", [])} for side in (painting.imported, imported))
-    changes: dict[int, Provenance | None] = dict.fromkeys(sorted(now - was), lookups.source)
-    if was - now:  # a file takes back only what it gave
-        dropped = painting.tag_links.filter(tag__in=was - now, origin=Origin.IMPORT)
-        changes |= dict.fromkeys(dropped.values_list("tag_id", flat=True))
-    return changes
+def _with_provenance(titles: Sequence[Title], texts: list[str], record: Record, lookups: Lookups) -> list[Title]:
+    """A title keeps the provenance that it has here or, failing that, the one that an export brings."""
+    brought = [titled(text, source) for text, source in record.titles_provenance.items()]
+    return retitled([*brought, *titles], texts, lookups.source)
+
+
+def _tag_links(labels: list[str], record: Record, lookups: Lookups) -> dict[int, Provenance]:
+    return {lookups.tags[label]: record.tags_provenance.get(label, lookups.source) for label in labels}
+
+
+def _tag_changes(
+    painting: Painting, imported: Values, record: Record, lookups: Lookups
+) -> dict[int, Provenance | None]:
+    was, now = (_tag_links(side.get("tags", []), record, lookups) for side in (painting.imported, imported))
+    # A file takes back only what it gave.
+    given = {tag for tag, source in lookups.links[painting.pk].items() if source["origin"] == Origin.IMPORT}
+    return {tag: now.get(tag) for tag in sorted(now.keys() - was.keys() | (was.keys() - now.keys()) & given)}

@@ -1,19 +1,48 @@
 """What a folder or a sheet says about its paintings, and what became of each."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
-@dataclass
+from annotations.collection.differences import Difference
+from annotations.collection.provenance import Provenance
+from annotations.exchange.mapping import Column
+
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+@dataclass(slots=True)
 class Record:
     place: str  # where to look for it: "row 12", or a file's name
     # Only the columns that the source has, named as in `columns.FIELDS`, with "other_columns" for the rest.
     values: dict[str, Any]
-    path: Path | None = None
+    path: Path | None = None  # of its picture, if that was found
     file_as_written: str = ""
     problem: str = ""  # why it cannot be imported
+    remarks: Sequence[str] = ()
+    is_picture: bool = False  # no row, so its values come from its file's name
+    # Each by the text of a title or tag.
+    titles_provenance: Mapping[str, Provenance] = field(default_factory=lambda: _NOTHING)
+    tags_provenance: Mapping[str, Provenance] = field(default_factory=lambda: _NOTHING)
+    tag_uris: Mapping[str, str] = field(default_factory=lambda: _NOTHING)
+
+    @property
+    def why_no_path(self) -> str:
+        if self.file_as_written:
+            return gettext("the file cannot be opened (No such file or directory)")
+        return gettext("%(place)s names no file") % {"place": self.place}
+
+    @property
+    def label(self) -> str:
+        """What a person knows it by."""
+        number = self.values.get("accession_number") or self.values.get("museum_id")
+        return " · ".join(filter(None, [number, self.values.get("title")]))
 
 
 @dataclass
@@ -21,21 +50,30 @@ class Source:
     name: str
     records: list[Record]
     notes: list[str] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
+    signature: str = ""  # of a sheet's headings
+
+    @property
+    def is_export(self) -> bool:
+        """Whether Artionym wrote it, and not the museum's own system."""
+        return any(column.use in ("titles_provenance", "tags_provenance") for column in self.columns)
 
 
-class Outcome(Enum):
-    ADDED = "added"
-    UPDATED = "updated"
-    UNCHANGED = "unchanged"
-    REFUSED = "refused"
+class Outcome(models.TextChoices):
+    ADDED = "added", _("added")
+    UPDATED = "updated", _("updated")
+    UNCHANGED = "unchanged", _("unchanged")
+    REFUSED = "refused", _("refused")
 
 
-@dataclass
+@dataclass(slots=True)
 class Result:
     record: Record
     outcome: Outcome = Outcome.UNCHANGED
     remarks: list[str] = field(default_factory=list)
+    differences: Sequence[Difference] = ()
     painting_id: int | None = None
+    lacks_picture: bool = False
 
     def refuse(self, reason: object) -> None:
         self.outcome, self.remarks = Outcome.REFUSED, [str(reason)]

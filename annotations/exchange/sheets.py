@@ -1,77 +1,166 @@
 """A sheet's rows as records."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
-from annotations.core.errors import Refusal
-from annotations.core.text import one_line
-from annotations.exchange.columns import FIELDS, KEY_FIELDS, OTHER, BadCell, heading_key, recognised
-from annotations.exchange.formats.grids import read_grid
-from annotations.exchange.paths import FileFinder
+from annotations.exchange.columns import FIELDS, KEY_FIELDS, LIST_FIELDS, NUMBERS, BadCell, any_text, kept_heading
+from annotations.exchange.formats.grids import Grid, read_grid
+from annotations.exchange.formats.pages import OddCell, Oddity
+from annotations.exchange.mapping import IGNORE, KEEP, Column, Mapper, signature
+from annotations.exchange.paths import by_stem, files_near, paired
 from annotations.exchange.records import Record, Source
+from ml.text import fold
 
 
-def read_sheet(path: Path) -> Source:
-    grid = read_grid(path, _rating)
-    if not _rating(grid.headings):
-        raise Refusal(
-            _("%(file)s has no column headed “id”, “accession number” or “file” to tell its paintings apart.")
-            % {"file": path.name}
-        )
-    table = _Table(grid.headings, path)
-    source = Source(path.name, [table.record(number, cells) for number, cells in grid.rows], grid.notes)
-    if table.other_headings:
-        note = _("These columns match no field, and are kept as they are: %(headings)s.")
-        source.notes.append(note % {"headings": ", ".join(table.other_headings)})
-    tag_lists = [record.values.get("tags", []) for record in source.records]
-    if all(len(tags) < 2 for tags in tag_lists) and (tag := next((t[0] for t in tag_lists if t and "," in t[0]), None)):
-        source.notes.append(_("“%(tag)s” is read as one tag. To list several, put | between them.") % {"tag": tag})
+def read_sheet(path: Path, *, mapper: Mapper | None = None, pictures: Mapping[str, Path] | None = None) -> Source:
+    """Given `pictures`, by name, it reaches no other file. Otherwise its paths are relative to it."""
+    mapper = mapper or Mapper()
+    grid = read_grid(path, mapper.rating)
+    reader = _RowReader(mapper.columns(grid, path.name), grid)
+    records = [reader.record(number, cells) for number, cells in grid.rows]
+    source = Source(path.name, records, grid.notes, reader.columns, signature(grid.headings))
+    if source.signature in mapper.saved and not mapper.chosen:
+        source.notes.append(_("The columns were read as was saved for a sheet with these headings."))
+    source.notes += reader.notes(records)
+
+    names = {record.file_as_written.strip() for record in records} - {""}
+    files = files_near(path.parent, names) if pictures is None else pictures
+    found = paired(names, files, in_any_folder=pictures is not None)
+    for record in records:
+        if name := found.get(record.file_as_written.strip()):
+            record.path = files[name]
+    if pictures:
+        source.notes += _match_by_number(records, pictures, spare=pictures.keys() - found.values())
     return source
 
 
-def _rating(headings: list[str]) -> int:
-    fields = recognised(headings).values()
-    return len(fields) if any(key in fields for key in KEY_FIELDS) else 0
+def _match_by_number(records: list[Record], pictures: Mapping[str, Path], spare: set[str]) -> list[str]:
+    """Rows that name no file take the picture that is named after them. Returns a note on those left over."""
+    stems = by_stem(spare)
+    for record in records:
+        numbers = (fold(record.values.get(key, "")) for key in reversed(NUMBERS))
+        if not record.file_as_written.strip() and (name := next(filter(None, map(stems.get, numbers)), None)):
+            record.path, record.file_as_written = pictures[name], name
+            record.values["file_name"] = FIELDS["file_name"].read(name.rpartition("/")[2])
+            spare.discard(name)
+    note = ngettext(
+        "No row names the picture %(name)s, which was left out.",
+        "No row names %(count)s of the pictures, such as %(name)s. They were left out.",
+        len(spare),
+    )
+    return [note % {"count": f"{len(spare):,}", "name": min(spare)}] if spare else []
 
 
-class _Table:
-    def __init__(self, headings: list[str], path: Path) -> None:
-        self._headings = [one_line(heading) for heading in headings]
-        self._fields = recognised(headings)
-        self._files = FileFinder(path.parent)
-        known = {heading_key(headings[position]) for position in self._fields}
-        keys = [heading_key(heading) if heading_key(heading) in known else heading for heading in self._headings]
-        if twice := next((h for h, key in zip(self._headings, keys, strict=True) if h and keys.count(key) > 1), None):
-            raise Refusal(_("%(file)s has two columns headed “%(heading)s”.") % {"file": path.name, "heading": twice})
-        self._width = max(position for position, heading in enumerate(self._headings) if heading) + 1
-
-    @property
-    def other_headings(self) -> list[str]:
-        return [heading for position, heading in enumerate(self._headings) if heading and position not in self._fields]
+class _RowReader:
+    def __init__(self, columns: list[Column], grid: Grid) -> None:
+        self.columns = columns
+        self._headings = grid.headings
+        self._plan = [
+            (
+                position,
+                column.use,
+                kept_heading(column.heading),
+                FIELDS[column.use].read if column.use in FIELDS else any_text,
+            )
+            for position, column in enumerate(columns)
+            if column.use != IGNORE
+        ]
+        self._tags_at = [position for position, column in enumerate(columns) if column.use == "tags"]
+        # In a sheet that puts bars between its tags, a semicolon belongs to a tag.
+        self._uses_bars = any("|" in cells[at] for at in self._tags_at for _number, cells in grid.rows)
+        self._place = _("row %(number)s")
+        self._odd_cells: dict[tuple[int, Oddity], str] = {}
 
     def record(self, number: int, cells: list[str]) -> Record:
-        record = Record(_("row %(number)s") % {"number": number}, {"other_columns": {}})
-        cells = cells + [""] * (self._width - len(cells))
-        for position, cell in enumerate(cells[: self._width]):
-            heading = self._headings[position] or _("column %(number)s") % {"number": position + 1}
-            name = self._fields.get(position)
+        others: dict[str, str] = {}
+        values: dict[str, Any] = {"other_columns": others}
+        record = Record(self._place % {"number": number}, values)
+        for position, use, heading, read in self._plan:
+            cell = cells[position]
             try:
-                value = (FIELDS[name] if name else OTHER).value(cell)
+                value = read(self._judged(cell, position) if isinstance(cell, OddCell) else cell)
             except BadCell as reason:
-                record.problem = f"“{heading}” {reason}"
+                record.problem = f"“{self.columns[position].heading}” {reason}"
                 continue
-            if name:
-                record.values[name] = value
+            if use == KEEP:
+                others[heading] = value
+            elif use in LIST_FIELDS and use in values:
+                values[use] += value
             else:
-                record.values["other_columns"][heading] = value
-            if name == "file_name" and value:
-                record.path, record.file_as_written = self._files.find(cell.strip()), cell
+                values[use] = value
+                if use == "file_name" and value:
+                    record.file_as_written = cell
+        self._finish_lists(record)
 
-        if any(map(str.strip, cells[self._width :])):
+        if len(cells) > len(self.columns):
             record.problem = _(
                 "it has more cells than there are headings; does a cell hold a separator outside quotation marks?"
             )
-        elif not any(record.values.get(key) for key in KEY_FIELDS):
+        elif values.pop("record_change", "") == "deleted":
+            record.problem = _("the file lists it as deleted, and an import deletes nothing")
+        elif not any(map(values.get, KEY_FIELDS)):
             record.problem = record.problem or _("it has no id, accession number or file")
         return record
+
+    def _judged(self, cell: OddCell, position: int) -> str:
+        if cell.oddity == Oddity.FORMULA and self.columns[position].use != KEEP:
+            message = _("holds the formula %(cell)s without its result; open the file in a spreadsheet and save it")
+            raise BadCell(message % {"cell": cell[:100]})
+        if cell.oddity == Oddity.ERROR and self.columns[position].use != KEEP:
+            raise BadCell(_("shows the error %(cell)s") % {"cell": cell})
+        self._odd_cells.setdefault((position, cell.oddity), cell)
+        return str(cell)
+
+    def _finish_lists(self, record: Record) -> None:
+        values = record.values
+        record.titles_provenance = values.pop("titles_provenance", record.titles_provenance)
+        record.tags_provenance = values.pop("tags_provenance", record.tags_provenance)
+        uris, tags = values.pop("tag_uris", []), values.get("tags", [])
+        if tags:
+            if not self._uses_bars and not record.tags_provenance.keys() >= set(tags):
+                tags = [tag.strip() for cell in tags for tag in cell.split(";")]
+            values["tags"] = sorted(set(tags) - {""})
+        if values.get("alternative_titles"):
+            values["alternative_titles"] = list(dict.fromkeys(filter(None, values["alternative_titles"])))
+        if any(uris):
+            labels = sorted(record.tags_provenance) or tags  # as exported, whatever was done to the tags since
+            if len(labels) == len(uris):
+                record.tag_uris = {label: uri for label, uri in zip(labels, uris, strict=True) if uri and label in tags}
+            else:
+                record.remarks = [_("its URIs were left out, since there is not one for each tag")]
+
+    def notes(self, records: list[Record]) -> Iterator[str]:
+        if kept := [
+            column.heading
+            for column, heading in zip(self.columns, self._headings, strict=True)
+            if heading and column.use == KEEP
+        ]:
+            yield _("These columns match no field, and are kept as they are: %(headings)s.") % {
+                "headings": ", ".join(kept)
+            }
+        if ignored := [column.heading for column in self.columns if column.use == IGNORE]:
+            yield _("These columns were left out: %(headings)s.") % {"headings": ", ".join(ignored)}
+        yield from self._notes_on_odd_cells()
+        lone = [record.values["tags"][0] for record in records if len(record.values.get("tags", ())) == 1]
+        none_has_two = all(len(record.values.get("tags", ())) < 2 for record in records)
+        if tag := next((tag for tag in lone if ";" in tag or ("," in tag and none_has_two)), None):
+            yield _("“%(tag)s” is read as one tag. To list several, put | between them.") % {"tag": tag}
+
+    def _notes_on_odd_cells(self) -> Iterator[str]:
+        notes = {
+            Oddity.REINTERPRETED: _(
+                "“%(heading)s” holds numbers or dates, such as %(cell)s, and not text. Check them: a spreadsheet turns "
+                "75.40 into 75.4, unless the column is formatted as text before they are entered."
+            ),
+            Oddity.UNFORMATTED: _("“%(heading)s” is read as in %(cell)s, and may look otherwise in your spreadsheet."),
+            Oddity.FORMULA: _("“%(heading)s” holds formulas without their results, and they are kept as text."),
+            Oddity.ERROR: _("“%(heading)s” shows errors such as %(cell)s, which are kept as text."),
+        }
+        for (position, oddity), cell in self._odd_cells.items():
+            column = self.columns[position]
+            if oddity != Oddity.REINTERPRETED or column.use in NUMBERS:
+                yield notes[oddity] % {"heading": column.heading, "cell": cell[:100]}

@@ -33,7 +33,7 @@ def suggestions_for(
         lines: list[dict[str, Any]] = [{"file": record.file_as_written} for record in some]
         works, answered = [], []
         for record, line in zip(some, lines, strict=True):
-            work = pictures[record.path] if record.path else _("%(place)s names no file") % {"place": record.place}
+            work = pictures[record.path] if record.path else record.why_no_path
             if isinstance(work, Work):
                 works.append(replace(work, **{name: record.values.get(name, "") for name in ("artist", "style")}))
                 answered.append(line)

@@ -19,11 +19,12 @@ function refusal(file, reason) {
   return row;
 }
 
-async function send(file) {
+async function send({ file, folder }) {
   if (file.size > Number(form.dataset.maxBytes)) return refusal(file, form.dataset.tooLarge);
   const body = new FormData();
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
   body.set("pictures", file);
+  body.set("folder", folder);
   const html = await fetch(form.action, { method: "POST", body, headers: { "HX-Request": "true" } })
     .then((response) => (response.ok ? response.text() : ""))
     .catch(() => "");
@@ -42,17 +43,18 @@ async function sendWaiting() {
   while (waiting.length) {
     const row = await send(waiting.shift());
     counts.done += 1;
-    if (row.className in counts) counts[row.className] += 1;
-    if (row.className === "refused") results.prepend(row);
+    const outcome = row.className === "updated" ? "added" : row.className; // to a record that waited for it
+    if (outcome in counts) counts[outcome] += 1;
+    if (outcome === "refused" || outcome === "sheet") results.prepend(row);
     else results.append(row);
     showProgress();
   }
   senders -= 1;
 }
 
-function add(file) {
+function add(file, folder = "") {
   if (SYSTEM_FILE.test(file.name)) return;
-  waiting.push(file);
+  waiting.push({ file, folder });
   counts.total += 1;
   showProgress();
   if (senders < UPLOADS_AT_ONCE) sendWaiting();
@@ -60,7 +62,10 @@ function add(file) {
 
 async function addEntry(entry) {
   if (SYSTEM_FILE.test(entry.name)) return;
-  if (entry.isFile) return entry.file(add, () => results.prepend(refusal(entry, form.dataset.notSent)));
+  if (entry.isFile) {
+    const folder = entry.fullPath.slice(1, -entry.name.length);
+    return entry.file((file) => add(file, folder), () => results.prepend(refusal(entry, form.dataset.notSent)));
+  }
   const reader = entry.createReader();
   // A folder is listed in portions, until one comes back empty.
   for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
@@ -69,7 +74,7 @@ async function addEntry(entry) {
 }
 
 form.elements.pictures.addEventListener("change", ({ target }) => {
-  [...target.files].forEach(add);
+  for (const file of target.files) add(file);
   target.value = "";
 });
 document.addEventListener("dragover", (event) => {

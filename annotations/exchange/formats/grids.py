@@ -14,7 +14,7 @@ from annotations.core.text import one_line
 from annotations.exchange.formats.pages import MAX_SHEET_BYTES, Page
 
 MAX_ROWS = 1_000_000
-MAX_COLUMNS = 1_000
+MAX_COLUMNS = 900  # a form takes 1,000 fields
 # Modules of this package, each with `pages` for reading and `write`.
 _MODULES = dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], "delimited") | {
     ".xlsx": "workbooks",

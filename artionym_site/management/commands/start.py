@@ -11,6 +11,7 @@ from waitress.server import create_server
 from annotations.accounts.services import first_admin_link
 from annotations.core.commands import HomeCommand
 from annotations.core.home import DEFAULT_PORT
+from annotations.exchange.imports import start_demo
 from artionym_site.supervisor import supervised_worker
 from ml.images import MAX_BYTES
 
@@ -21,14 +22,19 @@ class Command(HomeCommand):
     help = "Serve the site, with a worker."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", nargs="?", help="a folder of pictures or a CSV file, to import first")
+        parser.add_argument("path", nargs="?", help="a folder of pictures, a ZIP file or a sheet, to import first")
+        parser.add_argument(
+            "--demo", action="store_true", help="download 300 CC0 paintings from the Cleveland Museum of Art"
+        )
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="the port to listen on (%(default)s)")
 
-    def handle(self, *, path: str | None, host: str, port: int, **options: Any) -> None:
+    def handle(self, *, path: str | None, demo: bool, host: str, port: int, **options: Any) -> None:
         listener = _listen(host, port)  # first, so that a busy port shows before a long import
         if path:
             call_command("import_collection", "--", path)
+        if demo:
+            start_demo(by=None)
 
         name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS and not settings.BASE_URL else name)
@@ -42,6 +48,10 @@ class Command(HomeCommand):
         )
 
         greeting = f"\nArtionym is running at {url}/ (Ctrl-C stops it).\nIts data is in {settings.HOME}\n"
+        if demo:
+            greeting += (
+                "The sample collection is being fetched from the Cleveland Museum of Art. The gallery shows how far.\n"
+            )
         if link := first_admin_link():
             greeting += f"\nCreate the first admin with this one-time link:\n\n    {url}{link}\n\n"
         self.stdout.write(greeting)

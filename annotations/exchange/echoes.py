@@ -1,0 +1,66 @@
+"""An export that comes back repeats the catalogers' own work, which must not count as the museum's file speaking.
+
+Otherwise the museum's next file, which still has the old values, would seem to change them back.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from annotations.collection.models import Action, Painting, Revision
+from annotations.core.batches import batched
+from annotations.exchange.merging import Lookups, Values, titles_in
+
+_TITLES = ("title", "alternative_titles")
+
+
+class Echoes:
+    def __init__(self, painting_ids: Collection[int], lookups: Lookups) -> None:
+        self._lookups = lookups
+        self._replaced: dict[int, list[Values]] = defaultdict(list)
+        by_people = Revision.objects.exclude(change__action=Action.IMPORT).filter(is_addition=False)
+        for some in batched(painting_ids):
+            for pk, before in by_people.filter(painting__in=some).values_list("painting", "before"):
+                self._replaced[pk].append(before)
+
+    def removed_from(self, incoming: Values, painting: Painting, image_id: int | None) -> tuple[Values, list[str]]:
+        """What is neither the painting's value now nor one that a cataloger has replaced, and the latter's fields."""
+        replaced = self._replaced[painting.pk]
+        news, outdated = {}, []
+        for name, value in incoming.items():
+            field, stored = ("artist_id", self._lookups.artists.get(value)) if name == "artist" else (name, value)
+            if name in (*_TITLES, "tags", "other_columns"):
+                continue
+            if stored == getattr(painting, field) or (
+                name == "file_name" and image_id and image_id == painting.image_id
+            ):
+                continue
+            if any(field in before and before[field] == stored for before in replaced):
+                outdated += [] if field == "reviewed" else [field]
+            else:
+                news[name] = value
+        news["other_columns"] = incoming.get("other_columns", {})
+        return news | self._titles(incoming, painting, outdated) | self._tags(incoming, painting, outdated), outdated
+
+    def _titles(self, incoming: Values, painting: Painting, outdated: list[str]) -> Values:
+        texts, current = titles_in(incoming), [title["text"] for title in painting.titles]
+        earlier = [
+            [t["text"] for t in before["titles"]] for before in self._replaced[painting.pk] if "titles" in before
+        ]
+        if texts != current and texts in earlier:
+            outdated.append("titles")
+        return {} if texts in (current, *earlier) else {name: incoming[name] for name in _TITLES if name in incoming}
+
+    def _tags(self, incoming: Values, painting: Painting, outdated: list[str]) -> Values:
+        if "tags" not in incoming:
+            return {}
+        ids, current = self._lookups.tags, self._lookups.links[painting.pk].keys()
+        once_had = {
+            int(tag) for before in self._replaced[painting.pk] for tag, had in before.get("tags", {}).items() if had
+        }
+        labels = [label for label in incoming["tags"] if ids[label] not in once_had - current]
+        if labels != incoming["tags"]:
+            outdated.append("tags")
+        if {ids[label] for label in labels} == current:
+            return {}
+        # The file is taken to say of a removed tag what it said before, so that it stays removed.
+        return {"tags": sorted({*labels, *(t for t in painting.imported.get("tags", []) if ids[t] not in current)})}

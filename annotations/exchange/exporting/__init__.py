@@ -1,0 +1,1 @@
+"""Writes the catalogue as a table, or as a IIIF collection."""

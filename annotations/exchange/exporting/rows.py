@@ -1,0 +1,132 @@
+"""Paintings as the rows of a table, which an import reads back without loss."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from django.db.models import Count, Value
+from django.db.models.functions import Coalesce, Lower
+from django.utils import timezone
+
+from annotations.collection.models import Painting, PaintingQuerySet, Revision
+from annotations.exchange.columns import CHANGED_AT, FIELDS, KEY_FIELDS, NUMBERS, SUGGESTION_HEADINGS, kept_heading
+from annotations.exchange.exporting.open_suggestions import open_suggestions
+from annotations.exchange.exporting.options import ExportOptions
+from annotations.exchange.exporting.reading import Work
+from annotations.exchange.formats.lists import joined
+from annotations.exchange.formats.pages import Row
+from annotations.exchange.paths import parts_of
+from ml.images import SUFFIXES
+
+_AS_STORED = (
+    "accession_number",
+    "artist",
+    "date",
+    "style",
+    "description",
+    "medium",
+    "dimensions",
+    "credit_line",
+    "rights",
+    "split",
+)
+_CHANGE = FIELDS["record_change"].heading
+MAX_NAME_BYTES = 200  # file systems take 255
+
+
+class RowMaker:
+    def __init__(self, options: ExportOptions, paintings: PaintingQuerySet) -> None:
+        self._options = options
+        with_others = paintings.exclude(other_columns={}).values_list("other_columns", flat=True)
+        self._others = {
+            h: kept_heading(h) for h in dict.fromkeys(h for columns in with_others.iterator() for h in columns)
+        }
+        self.headings = [
+            *([_CHANGE, CHANGED_AT] if options.since else []),
+            *(field.heading for field in FIELDS.values() if field.heading != _CHANGE),
+            *(SUGGESTION_HEADINGS if options.with_suggestions else []),
+            *dict.fromkeys(self._others.values()),
+        ]
+        named = Painting.objects.present().exclude(file_name="").values(name=Lower("file_name"))
+        pictures = named.annotate(pictures=Count(Coalesce("image", Value(0)), distinct=True))
+        self._shared_names = {name.lower() for name in pictures.filter(pictures__gt=1).values_list("name", flat=True)}
+        self.needs_images = options.with_pictures or bool(self._shared_names)
+
+    def rows(self, works: list[Work]) -> Iterator[tuple[Work, Row]]:
+        since = self._options.since
+        added = _added_since(works, since) if since else set()
+        works = _with_withdrawn_keys(works) if since else works
+        suggestions = open_suggestions(works) if self._options.with_suggestions else {}
+        for work in works:
+            row = self._row(work)
+            if since:
+                row[_CHANGE] = "deleted" if work["deleted"] else "added" if work["id"] in added else "changed"
+                row[CHANGED_AT] = timezone.localtime(work["updated_at"]).isoformat(timespec="seconds")
+            if work["id"] in suggestions:
+                row |= zip(SUGGESTION_HEADINGS, map(joined, suggestions[work["id"]]), strict=True)
+            yield work, row
+
+    def _row(self, work: Work) -> Row:
+        titles, tags = work["titles"], work["tags"]
+        row = {name: work[name] for name in _AS_STORED}
+        row |= {
+            self._others[heading]: text for heading, text in work["other_columns"].items() if heading in self._others
+        }
+        return row | {
+            "id": work["museum_id"],
+            "file": self._file(work),
+            "title": titles[0]["text"] if titles else "",
+            "alternative_titles": joined([title["text"] for title in titles[1:]]),
+            "tags": joined([link.label for link in tags]),
+            "tag_uris": joined([link.uri for link in tags]) if any(link.uri for link in tags) else "",
+            "restricted": "yes" if work["restricted"] else "no",
+            "suggestions_reviewed": "yes" if work["reviewed"] else "no",
+            "titles_provenance": {t["text"]: _source(t["origin"], t["person"], t["model_version"]) for t in titles},
+            "tags_provenance": {link.label: _source(*link[2:]) for link in tags},
+        }
+
+    def _file(self, work: Work) -> str:
+        """The name that the museum knows, unless it must tell this picture from another, or be a path in a ZIP file."""
+        name, image, packed = work["file_name"], work["image"], self._options.with_pictures
+        if not image or work["deleted"]:
+            return name
+        is_the_key = not any(work[number] for number in NUMBERS)
+        is_ambiguous = (packed or is_the_key) and name.lower() in self._shared_names
+        if not (is_ambiguous or (packed and not _is_packable(name))):
+            return name
+        base_name = "".join(parts_of(name)[-1:])
+        return f"{image.sha256}/{base_name if _is_packable(base_name) else f'picture.{image.format}'}"
+
+
+@lru_cache(maxsize=1024)
+def _source(origin: str, person: str, model_version: str) -> dict[str, str]:
+    source = {"origin": origin, "model_version": model_version, "person": person}
+    return {key: value for key, value in source.items() if value}
+
+
+def _is_packable(name: str) -> bool:
+    """A picture's path that every system can unpack, and that no import skips as hidden."""
+    parts = name.split("/")
+    is_plain = all(part and part[0] not in ".~@" and len(part.encode()) <= MAX_NAME_BYTES for part in parts)
+    return is_plain and not set(name) & set('\\:*?"<>|') and PurePosixPath(name).suffix.lower() in SUFFIXES
+
+
+def _added_since(works: list[Work], since: datetime) -> set[int]:
+    additions = Revision.objects.filter(is_addition=True, change__made_at__gte=since)
+    return set(additions.filter(painting__in=[work["id"] for work in works]).values_list("painting", flat=True))
+
+
+def _with_withdrawn_keys(works: list[Work]) -> list[Work]:
+    """A painting whose import was undone has given up its keys. It is left out where another has them now."""
+    withdrawn = Painting.objects.filter(pk__in=[work["id"] for work in works if work["withdrawn"]])
+    keys = {
+        pk: {name: imported.get(name, "") for name in KEY_FIELDS}
+        for pk, imported in withdrawn.values_list("pk", "imported")
+    }
+    first_keys = {pk: next(((name, key) for name, key in own.items() if key), None) for pk, own in keys.items()}
+    in_use = set()
+    for name in KEY_FIELDS:
+        holders = Painting.objects.present().filter(**{f"{name}__in": [own[name] for own in keys.values()]})
+        in_use |= {(name, key) for key in holders.exclude(**{name: ""}).values_list(name, flat=True)}
+    return [work | keys.get(work["id"], {}) for work in works if first_keys.get(work["id"]) not in in_use]

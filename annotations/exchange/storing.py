@@ -1,0 +1,171 @@
+"""Writes one batch of records: adds the new paintings, and revises those that are there."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotations.collection.differences import described
+from annotations.collection.history import BOOKKEEPING, Ledger, field_label, links_of
+from annotations.collection.models import Painting, PaintingTag, Revision
+from annotations.collection.names import artist_ids, tag_ids
+from annotations.collection.provenance import Origin, provenance
+from annotations.collection.terms import Term, enter_terms
+from annotations.core.errors import Refusal
+from annotations.exchange.columns import FIELDS, KEY_FIELDS, NUMBERS, kept_heading
+from annotations.exchange.echoes import Echoes
+from annotations.exchange.matching import Identity, Matcher
+from annotations.exchange.merging import Lookups, Values, merge, new_painting
+from annotations.exchange.records import Outcome, Record, Result, Source
+
+Entry = tuple[Result, Identity, str]  # with the reason why the picture that it names is missing, if it is
+
+
+def details(record: Record, *, others: bool = True) -> Values:
+    """All that it says but its keys."""
+    left_out = KEY_FIELDS if others else (*KEY_FIELDS, "other_columns")
+    return {name: value for name, value in record.values.items() if name not in left_out}
+
+
+class Batch:
+    def __init__(
+        self,
+        source: Source,
+        entries: list[Entry],
+        ledger: Ledger,
+        described_by: dict[int, Record],
+        entered_uris: set[tuple[str, str]],
+    ) -> None:
+        """The last two carry over from batch to batch."""
+        self._is_export = source.is_export
+        self._entries = entries
+        self._ledger = ledger
+        self._described_by = described_by
+        self._matcher = Matcher([identity for _result, identity, _missing in entries])
+        self._enter_uris(entered_uris)
+        paintings = self._matcher.paintings
+        sides = [result.record.values for result, *_rest in entries] + [p.imported for p in paintings.values()]
+        self._lookups = Lookups(
+            artists=artist_ids(side.get("artist", "") for side in sides),
+            tags=tag_ids(label for side in sides for label in side.get("tags", ())),
+            links=links_of(PaintingTag.objects.filter(painting__in=list(paintings))),
+            source=provenance(Origin.IMPORT, ledger.change.user),
+            fields_headings=frozenset(kept_heading(c.heading) for c in source.columns if c.use in FIELDS),
+        )
+        self._echoes = Echoes(paintings if self._is_export else (), self._lookups)
+        self._picture_left_out = _("the picture %(file)s was left out: %(reason)s")
+        self._additions: list[tuple[Result, Any]] = []
+        self._edits: list[tuple[Painting, Values]] = []
+        self._revisions: list[Revision] = []
+        self._result_for: dict[int | None, Result] = {}
+
+    def store(self) -> None:
+        for result, identity, missing in self._entries:
+            result.remarks += result.record.remarks
+            try:
+                if result.record.is_picture and (waiting := self._matcher.waiting_for(identity)):
+                    self._give_picture(waiting, result, identity)
+                elif painting := self._matcher.find(
+                    identity._replace(namesakes=()) if result.record.is_picture else identity, self._described_by
+                ):
+                    self._update(painting, result, identity, missing)
+                else:
+                    self._add(result, identity, missing)
+            except Refusal as reason:
+                result.refuse(reason)
+        for revision, differences in described([*self._revisions, *self._ledger.revise_many(self._edits)]):
+            if changed := sorted(revision.after.keys() - BOOKKEEPING):
+                result = self._result_for[revision.painting_id]
+                if result.outcome != Outcome.UPDATED:
+                    result.remarks.insert(0, ", ".join(field_label(revision.record, name) for name in changed))
+                result.outcome, result.differences = Outcome.UPDATED, differences
+        added = self._ledger.add_paintings([addition for _result, addition in self._additions])
+        for (result, _addition), pk in zip(self._additions, added, strict=True):
+            result.outcome, result.painting_id = Outcome.ADDED, pk
+
+    def _enter_uris(self, entered: set[tuple[str, str]]) -> None:
+        """Each is remarked on at most once, in the first row that gives it."""
+        first_with: dict[tuple[str, str], Result] = {}
+        for result, _identity, _missing in self._entries:
+            for pair in result.record.tag_uris.items():
+                if pair not in entered:
+                    entered.add(pair)
+                    first_with[pair] = result
+        terms = [Term(label, uri=uri) for label, uri in first_with]
+        for entry, result in zip(enter_terms(self._ledger, terms, listed=False), first_with.values(), strict=True):
+            result.remarks += entry.remarks
+
+    def _add(self, result: Result, identity: Identity, missing: str) -> None:
+        record = result.record
+        says_more = any(value for name, value in record.values.items() if name not in (*NUMBERS, "other_columns"))
+        if not (says_more or self._is_export):
+            raise Refusal(_("it matches no painting, and gives no title, file or other detail to make one from"))
+        self._remark_on_picture(result, missing)
+        result.lacks_picture = identity.image_id is None
+        for twin in self._matcher.showing(identity.image_id)[:1]:
+            result.remarks.append(_("“%(painting)s” has the same picture") % {"painting": twin})
+        self._additions.append((result, new_painting(record, identity.image_id, self._lookups)))
+
+    def _give_picture(self, paintings: list[Painting], result: Result, identity: Identity) -> None:
+        for painting in paintings:
+            values: Values = dict.fromkeys(["image_id", "imported_image_id"], identity.image_id)
+            self._edits.append(
+                (painting, values | {"file_name": painting.file_name or result.record.values["file_name"]})
+            )
+            self._result_for[painting.pk] = result
+        result.outcome, result.painting_id = Outcome.UPDATED, paintings[0].pk
+        result.remarks.append(
+            _("now the picture of %(paintings)s") % {"paintings": ", ".join(f"“{p}”" for p in paintings)}
+        )
+
+    def _update(self, painting: Painting, result: Result, identity: Identity, missing: str) -> None:
+        record = result.record
+        incoming, image_id = _applicable(record, identity, painting)
+        result.painting_id = painting.pk
+        if (first := self._described_by.setdefault(painting.pk, record)) is not record:
+            if incoming:
+                raise Refusal(_("it describes the same painting as %(place)s") % {"place": first.place})
+            return
+        if painting.deleted:
+            result.remarks.append(_("it was deleted, and stays so until someone brings it back"))
+            return
+        result.lacks_picture = not (painting.image_id or image_id)
+        if (
+            result.lacks_picture
+            or record.path
+            or not (identity.namesakes or painting.file_name == incoming.get("file_name", painting.file_name))
+        ):
+            self._remark_on_picture(result, missing)
+
+        outdated: list[str] = []
+        if self._is_export:
+            incoming, outdated = self._echoes.removed_from(incoming, painting, identity.image_id)
+            image_id = None if image_id == painting.image_id else image_id
+        merged = merge(painting, record, incoming, image_id, self._lookups)
+        self._result_for[painting.pk] = result
+        if "museum_id" in merged.values:  # alone, since another painting may hold the id
+            self._revisions += self._ledger.revise_many([(painting, merged.values)])
+        else:
+            self._edits.append((painting, merged.values))
+        for name in sorted({*merged.conflicts, *outdated}):
+            message = _("kept the %(field)s that a cataloger gave it")
+            result.remarks.append(message % {"field": field_label(painting, name)})
+
+    def _remark_on_picture(self, result: Result, missing: str) -> None:
+        if missing:
+            result.remarks.append(
+                self._picture_left_out % {"file": result.record.values["file_name"], "reason": missing}
+            )
+
+
+def _applicable(record: Record, identity: Identity, painting: Painting) -> tuple[Values, int | None]:
+    """What the record was found by says nothing of the keys above it, nor a picture of its file's name."""
+    if identity.museum_id or identity.accession_number:
+        values = {name: value for name, value in record.values.items() if value or name != "museum_id"}
+        return values, identity.image_id
+    if record.is_picture:  # and what that name suggests never overrules a sheet
+        return {
+            name: value
+            for name, value in details(record).items()
+            if not painting.imported.get(name) and not (painting.museum_id or painting.accession_number)
+        }, None
+    return details(record), None if painting.image_id else identity.image_id

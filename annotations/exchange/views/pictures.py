@@ -1,0 +1,40 @@
+from pathlib import Path, PurePosixPath
+from typing import cast
+
+from django.core.files.uploadedfile import TemporaryUploadedFile
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from annotations.accounts.access import UserRequest
+from annotations.core.text import one_line
+from annotations.exchange.importer import import_records
+from annotations.exchange.imports import start_import
+from annotations.exchange.records import Record, Source
+from annotations.exchange.sources import OTHER_SPREADSHEETS, is_archive, is_catalogue, picture_record, unsupported
+from ml.images import MAX_BYTES, MAX_PIXELS
+
+
+def upload(request: UserRequest) -> HttpResponse:
+    """The page's script sends one file at a time, with the name of its folder, and asks for the results alone."""
+    imports, records = [], []
+    for file in cast(list[TemporaryUploadedFile], request.FILES.getlist("pictures")):
+        if is_catalogue(name := Path(file.name or "")) or is_archive(name):
+            imports.append(start_import(by=request.user, files=[file]))
+        else:
+            records.append(_record(file, request.POST.get("folder", "")))
+    context = {
+        "imports": imports,
+        "results": import_records(Source(", ".join(record.place for record in records), records), by=request.user),
+        "max_bytes": MAX_BYTES,
+        "max_megapixels": MAX_PIXELS // 10**6,
+    }
+    return render(request, "exchange/results.html" if request.htmx else "exchange/upload.html", context)
+
+
+def _record(file: TemporaryUploadedFile, folder: str) -> Record:
+    name = file.name or ""
+    record = picture_record(Path(file.temporary_file_path()), name, within=one_line(folder))
+    record.file_as_written = str(PurePosixPath(folder, name))  # tells which of two rows with this file name is meant
+    if Path(name).suffix.lower() in OTHER_SPREADSHEETS:
+        record.problem = unsupported(Path(name))
+    return record

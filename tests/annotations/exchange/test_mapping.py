@@ -1,0 +1,118 @@
+import csv
+
+import pytest
+from django.core.management import CommandError
+
+from annotations.collection.models import Painting, Tag
+from annotations.exchange.sources import read_source
+from tests.annotations.exchange.files import exported, real_file
+from tests.helpers import command, import_rows, import_sheet, sheet, tags_of
+
+pytestmark = pytest.mark.django_db
+
+GERMAN = {"Inv.-Nr.": "75.40", "Bezeichnung": "Morgen", "Wert": "9000", "Raum": "4"}
+CHOICES = ["--column", "inv.-nr.=accession_number", "--column", "Bezeichnung=title", "--column", "Wert=ignore"]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["ObjectID", "ObjectNumber", "Title", "DisplayName", "Dated"],
+        ["id", "accession_number", "title", "artist", "dateText", "year"],
+        ["Object ID", "Object Number", "Title", "Artist Display Name", "Object Date", "Object Name"],
+        ["o:id", "dcterms:identifier", "dcterms:title", "dcterms:creator", "dcterms:date"],
+        ["Item Id", "Dublin Core:Identifier", "Dublin Core:Title", "Dublin Core:Creator", "Dublin Core:Date"],
+    ],
+)
+def test_the_usual_headings_are_recognised(tmp_path, headings):
+    columns = read_source(sheet(tmp_path / "a.csv", [dict.fromkeys(reversed(headings), "1")])).columns
+    uses = [column.use for column in reversed(columns)]
+    assert uses == ["museum_id", "accession_number", "title", "artist", "date", "keep"][: len(headings)]
+
+
+def test_tags_take_the_uris_beside_them(tmp_path):
+    aat = "http://vocab.getty.edu/page/aat/"
+    output = import_sheet(
+        tmp_path,
+        {"Object ID": "1", "Tags": "Women|Blake, William|Cats", "Tags AAT URL": f"{aat}3||{aat}1"},
+        {"Object ID": "2", "Tags": "Dogs|Trees", "Tags AAT URL": f"{aat}2"},
+    )
+    uris = dict(Tag.objects.values_list("label", "uri"))
+    assert uris == {"Women": f"{aat}3", "Blake, William": "", "Cats": f"{aat}1", "Dogs": "", "Trees": ""}
+    assert "row 3: added: its URIs were left out" in output
+
+
+def test_a_semicolon_belongs_to_a_tag_in_a_sheet_that_uses_bars(tmp_path):
+    _first, second = import_rows(tmp_path, {"tags": "a|b"}, {"tags": "Shakespeare; a Biography"})
+    assert tags_of(second) == ["Shakespeare; a Biography"]
+
+
+def test_a_saved_mapping_serves_the_next_sheet_with_these_headings(tmp_path):
+    path = sheet(tmp_path / "a.csv", [GERMAN])
+    with pytest.raises(CommandError, match=r"no column headed “id”.*--column"):
+        command("import_collection", path)
+    command("import_collection", path, *CHOICES, "--save-mapping")
+
+    (tmp_path / "b.csv").write_text("Bestand im Mai;;;\nRAUM;Wert;Bezeichnung;Inv.-Nr.\n5;100;Abend;75.4\n")
+    assert "as was saved" in command("import_collection", tmp_path / "b.csv")
+
+    stored = [(p.accession_number, p.title, p.other_columns) for p in Painting.objects.order_by("pk")]
+    assert stored == [("75.40", "Morgen", {"Raum": "4"}), ("75.4", "Abend", {"RAUM": "5"})]
+
+
+def test_a_corrected_mapping_moves_a_kept_column_into_its_field(tmp_path):
+    path = sheet(tmp_path / "a.csv", [{"id": "1", "title": "Dr", "Name": "Dawn", "Topic 1": "sea", "Topic 2": "sky"}])
+    command("import_collection", path)
+    uses = ["title=keep", "Name=title", "Topic 1=tags", "Topic 2=tags"]
+    command("import_collection", path, *(f"--column={use}" for use in uses))
+    (row,) = exported(tmp_path / "out.csv")
+    assert (row["title"], row["tags"], row["title (as imported)"], "Name" in row) == ("Dawn", "sea|sky", "Dr", False)
+
+
+@pytest.mark.parametrize(
+    ("choice", "cause"),
+    [
+        ("Titel=title", "no column headed “Titel”"),
+        ("Raum=title", "only one column as “Title”"),
+        ("Raum=room", "one of: id"),
+    ],
+)
+def test_a_wrong_choice_of_columns_says_why(tmp_path, choice, cause):
+    with pytest.raises(CommandError, match=cause):
+        command("import_collection", sheet(tmp_path / "a.csv", [GERMAN]), *CHOICES, "--column", choice)
+
+
+def test_a_list_of_other_things_never_meets_the_paintings_with_its_ids(tmp_path):
+    (painting,) = import_rows(tmp_path, {"id": "1", "title": "Dawn"})
+    with pytest.raises(CommandError, match=r"does not seem to list works.*id, born"):
+        import_sheet(tmp_path, {"id": "1", "born": "1832"})
+    command("import_collection", tmp_path / "works.csv", "--column", "id=id")
+    painting.refresh_from_db()
+    assert painting.other_columns == {"born": "1832"}
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("aic_someArtworks", {"main_reference_number": "accession_number", "artist_title": "artist"}),
+        ("tate_artwork_data", {"accession_number": "accession_number", "dateText": "date", "year": "year"}),
+        ("tate_paintings_subjects", {"date": "date"}),
+        ("wcma_tms_collection", {"filename": "file", "maker": "artist", "creation_date": "date"}),
+    ],
+)
+def test_real_exports_import_untouched(tmp_path, name, columns):
+    path = real_file(f"exports/{name}.csv")
+    assert "0 updated, 0 unchanged, 0 refused" in command("import_collection", path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        written = [
+            [" ".join(row[heading].split()) for heading in ("id", "title", *columns)] for row in csv.DictReader(file)
+        ]
+    assert [
+        [row[heading] for heading in ("id", "title", *columns.values())] for row in exported(tmp_path / "a.jsonl")
+    ] == written
+
+
+@pytest.mark.parametrize("name", ["tate_artist_data", "nga_objects_historical_data"])
+def test_real_files_that_list_no_works_say_what_is_missing(name):
+    with pytest.raises(CommandError, match="no column for a title, a picture file"):
+        command("import_collection", real_file(f"exports/{name}.csv"))

@@ -1,0 +1,175 @@
+"""Imports and exports through the pages, done by a worker."""
+
+import io
+import re
+from datetime import timedelta
+from zipfile import ZipFile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+
+from annotations.collection.models import Change, Painting, Tag
+from annotations.exchange import importer, imports
+from annotations.exchange.models import Export, Import
+from annotations.jobs.kinds import Queue
+from annotations.jobs.runner import Runner
+from ml.progress import no_progress
+from tests.annotations.exchange.files import zipped
+from tests.helpers import command, edit, import_rows, picture, sheet
+
+
+def work():
+    Runner([Queue.LONG]).run_due_jobs()
+
+
+def upload(user, **paths):
+    files = {field: SimpleUploadedFile(path.name, path.read_bytes()) for field, path in paths.items()}
+    return user.client.post(reverse("exchange:imports"), files)
+
+
+def previewed(user, **paths):
+    upload(user, **paths)
+    work()
+    return Import.objects.latest("pk")
+
+
+def page(user, transfer, **query):
+    return user.client.get(transfer.get_absolute_url(), query).content.decode()
+
+
+def post(user, view, transfer, **values):
+    user.client.post(reverse(f"exchange:{view}", args=[transfer.pk]), values)
+    work()
+
+
+@pytest.fixture
+def stored_files(settings):
+    return lambda: list(settings.MEDIA_ROOT.glob("exchange/*"))
+
+
+def test_preview_then_import_then_undo(cleo, tmp_path, stored_files):
+    changed, kept = import_rows(tmp_path, {"title": "Dawn"}, {"date": "1600"})
+    edit(cleo, kept, date="1605")
+    rows = [{"id": "p0", "title": "<Dusk>"}, {"id": "p1", "date": "1601"}, {"title": "No key"}]
+    rows.append({"id": "new", "file": "A.PNG", "tags": "sea", "tag_uris": "https://example.org/sea"})
+    pictures = zipped(tmp_path / "pictures.zip", {"scans/a.png": picture(tmp_path / "a.png")})
+
+    run = previewed(cleo, sheet=sheet(tmp_path / "a.csv", rows), archive=pictures)
+
+    shown = page(cleo, run)
+    assert "<del>Dawn</del> <ins>&lt;Dusk&gt;</ins>" in shown
+    assert "kept the date that a cataloger gave it" in shown
+    assert re.findall(r"row \d", page(cleo, run, show="refused")) == ["row 4"]
+    assert (Painting.objects.count(), Tag.objects.count()) == (2, 0)
+    preview = list(run.rows.values_list("place", "outcome", "remarks", "differences"))
+
+    post(cleo, "confirm_import", run)
+
+    assert list(run.rows.values_list("place", "outcome", "remarks", "differences")) == preview
+    assert Painting.objects.get(museum_id="new").image
+    assert stored_files() == []
+    run.refresh_from_db()
+    cleo.client.post(reverse("review:undo_change", args=[run.change_id]))
+    assert [str(painting) for painting in Painting.objects.present().order_by("pk")] == [changed.title, "p1"]
+    assert "has been undone" in page(cleo, run)
+
+
+def test_columns_corrected_in_the_browser_are_found_again_by_the_command(cleo, tmp_path):
+    run = previewed(cleo, sheet=sheet(tmp_path / "a.csv", [{"Nr": "1", "Name": "Dawn"}]))
+    assert "no column headed “id”" in page(cleo, run)
+
+    post(cleo, "columns", run, **{"column-0": "museum_id", "column-1": "museum_id", "remember": "on"})
+    assert "only one column as “Id”" in page(cleo, run)
+    post(cleo, "columns", run, **{"column-0": "museum_id", "column-1": "title", "remember": "on"})
+    assert "1 · Dawn" in page(cleo, run)
+
+    assert "1 added" in command("import_collection", sheet(tmp_path / "b.csv", [{"Name": "Dusk", "Nr": "2"}]))
+
+
+def test_an_uploaded_sheet_reaches_no_file_on_the_server(cleo, tmp_path):
+    outside = picture(tmp_path / "a.png")
+    rows = [{"id": "1", "file": outside}, {"id": "2", "file": f"{'../' * 20}{outside}"}]
+    post(cleo, "confirm_import", run := previewed(cleo, sheet=sheet(tmp_path / "a.csv", rows)))
+    assert list(Painting.objects.values_list("image", flat=True)) == [None, None]
+    assert "2 records have no picture" in page(cleo, run)
+
+
+def test_an_import_that_is_killed_goes_on_as_one_change_with_a_true_report(cleo, tmp_path, monkeypatch):
+    def die_at_the_second_batch(step, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(importer, "RECORDS_AT_ONCE", 2)
+    run = previewed(cleo, sheet=sheet(tmp_path / "a.csv", [{"id": n, "title": "A"} for n in range(5)]))
+    for _press in range(2):
+        cleo.client.post(reverse("exchange:confirm_import", args=[run.pk]))
+    with pytest.raises(KeyboardInterrupt):
+        imports.store.handler(die_at_the_second_batch, pk=run.pk)
+    assert Painting.objects.count() == 2
+
+    work()
+    imports.store.handler(no_progress, pk=run.pk)
+
+    assert list(run.rows.values_list("outcome", flat=True)) == ["added"] * 5
+    assert Change.objects.get().revisions.count() == Painting.objects.count() == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.pdf", "is not a CSV"), ("a.ods", "Save it as .xlsx"), ("", "Choose a sheet")]
+)
+def test_an_upload_of_another_kind_is_refused_at_once(cleo, tmp_path, stored_files, name, cause):
+    paths = {"sheet": sheet(tmp_path / name, [{"id": "1"}])} if name else {}
+    assert cause in upload(cleo, **paths).content.decode()
+    assert stored_files() == []
+
+
+def test_a_page_follows_its_job_and_reloads_when_that_ends(cleo):
+    file = SimpleUploadedFile("a.zip", b"not a ZIP file")
+    assert "Preview and import it" in cleo.client.post(reverse("exchange:upload"), {"pictures": file}).content.decode()
+    run = Import.objects.get()
+
+    def asks_for_reload():
+        return "HX-Refresh" in cleo.client.get(run.get_absolute_url(), headers={"HX-Request": "true"})
+
+    assert not asks_for_reload()
+    work()
+    assert asks_for_reload()
+    assert "a.zip is damaged" in page(cleo, run)
+
+
+def test_uploads_and_exports_go_when_discarded_or_a_week_old(cleo, tmp_path, stored_files):
+    path = sheet(tmp_path / "a.csv", [{"id": "1", "title": "A"}])
+    upload(cleo, sheet=path)
+    post(cleo, "discard_import", Import.objects.get())
+    assert stored_files() == []
+
+    upload(cleo, sheet=path)
+    cleo.client.post(reverse("exchange:exports"), {"format": "csv"})
+    work()
+    assert len(stored_files()) == 2
+    for model in (Import, Export):
+        model.objects.update(created_at=timezone.now() - timedelta(days=8))
+    upload(cleo, sheet=path)
+    assert (len(stored_files()), Import.objects.count(), Export.objects.count()) == (1, 1, 0)
+
+
+def test_the_browser_exports_what_the_command_does(cleo, tmp_path):
+    def downloaded(**values):
+        cleo.client.post(reverse("exchange:exports") + "?tag=sea&page=2", values)
+        work()
+        response = cleo.client.get(reverse("exchange:download", args=[Export.objects.latest("pk").pk]))
+        return b"".join(response.streaming_content)
+
+    import_rows(tmp_path, {"tags": "sea", "colour": "red"}, {"tags": "sky"})
+    command(
+        "export_collection", "--format=csv", "--output", tmp_path / "a.csv", "--filter=tag=sea", "--since=2020-01-01"
+    )
+
+    assert downloaded(format="csv", since="2020-01-01") == (tmp_path / "a.csv").read_bytes()
+    with ZipFile(io.BytesIO(downloaded(format="iiif", base_url="https://example.org", since="2020-01-01"))) as archive:
+        assert len(archive.namelist()) == 4
+    refused = cleo.client.post(reverse("exchange:exports"), {"format": "iiif", "base_url": "our site"}).content.decode()
+    assert "must look like https://" in refused
+    assert 'value="our site"' in refused
