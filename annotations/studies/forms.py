@@ -23,6 +23,7 @@ class DesignForm(forms.ModelForm):
     accounts_panel = forms.ChoiceField(
         label=_("People with a rater’s account"),
         required=False,
+        initial=Panel.EXPERT,
         choices=[
             (Panel.EXPERT, _("find it on their home page, and rate as experts")),
             (Panel.NON_EXPERT, _("find it on their home page, and rate as non-experts")),
@@ -37,6 +38,7 @@ class DesignForm(forms.ModelForm):
             *("hand_size", "accounts_panel", "instructions"),
         ]
         widgets = {"sampling": forms.RadioSelect, "instructions": forms.Textarea({"rows": 4})}
+        labels = {"per_group": _("From each group"), "size": _("At random")}
         help_texts = {
             "name": _("Raters see it."),
             "size": _("Also where there are no styles."),

@@ -199,7 +199,7 @@ def _held_out_scores(versions: list[ModelVersion], progress: Progress) -> tuple[
                 _("The metrics of %(version)s (engine: %(engine)s) rest on %(count)s held-out paintings.")
                 % {"version": version, "engine": version.engine, "count": evaluation.paintings}
             )
-            notes.append(_("METEOR’s variant: %(variant)s.") % {"variant": results["meteor_variant"]})
+            notes.append(_("METEOR here is %(variant)s.") % {"variant": results["meteor_variant"]})
     return scores, list(dict.fromkeys(notes))
 
 

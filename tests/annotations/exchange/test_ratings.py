@@ -79,7 +79,8 @@ def test_a_blank_sheet_is_filled_in_elsewhere_and_added_once(ada, study):
 
 
 def test_a_sheet_as_a_spreadsheet_saves_it(ada):
-    text = "Our survey\r\n\r\nRater;Panel;Painting ID;Title;Score;CIDEr;Room\r\nZoë;Non-Experts;7;Été à Paris;4,0;12,5;b\r\n"
+    lines = ["Our survey", "", "Rater;Panel;Painting ID;Title;Score;CIDEr;Room", "Zoë;Lay;7;Été à Paris;4,0;12,5;b"]
+    text = "\r\n".join(lines)
     assert "These columns were not read: Room." in upload(ada, text.encode("utf-16"))
     rating = Rating.objects.get()
     assert (rating.rater.pseudonym, rating.rater.name, rating.score) == ("N1", "Zoë", 4)
