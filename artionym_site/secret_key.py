@@ -5,12 +5,12 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
 
-def stored_secret_key(home: Path) -> str:
+def stored_secret_key(path: Path) -> str:
     """The home's key. On first use this makes the key, and the home, for the owner's eyes only."""
-    path = home / "secret_key"
+    home = path.parent
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(home / "secret_key.lock"):
+        with FileLock(path.with_suffix(".lock")):
             if not path.exists() or not path.read_text():
                 path.touch(mode=0o600)
                 path.write_text(secrets.token_urlsafe(50))

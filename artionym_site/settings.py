@@ -26,7 +26,8 @@ ENCODER = _model_name("ENCODER", "google/siglip2-base-patch16-224")
 SENTENCE_ENCODER = _model_name("SENTENCE_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
 BASE_URL = variable("BASE_URL").rstrip("/")
 DEBUG = variable("DEBUG") == "1"
-SECRET_KEY = stored_secret_key(HOME)
+SECRET_KEY_FILE = HOME / "secret_key"
+SECRET_KEY = stored_secret_key(SECRET_KEY_FILE)
 if _shared_key := variable("SECRET_KEY"):
     if len(_shared_key) < 50:
         raise ImproperlyConfigured("ARTIONYM_SECRET_KEY needs 50 random characters or more: try `openssl rand -hex 32`")

@@ -7,11 +7,12 @@ from typing import BinaryIO
 
 
 @contextmanager
-def written_then_renamed(path: Path) -> Iterator[BinaryIO]:
+def written_then_renamed(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """Neither a reader nor a crash ever finds half a file at `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
+        partial.touch(mode)
         with partial.open("wb") as file:
             yield file
             file.flush()
