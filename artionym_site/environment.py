@@ -1,6 +1,7 @@
 """Reads the environment for the settings, and says what is wrong with it. No message repeats a password."""
 
 import os
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -57,6 +58,15 @@ def storage(home: Path) -> tuple[Path, dict[str, Any]]:
     if not (folder := Path(place).expanduser()).is_dir():
         raise ImproperlyConfigured(f"ARTIONYM_STORAGE must be a folder that exists, or s3://bucket, not {place}")
     return folder.resolve(), on_disk
+
+
+def trusted_proxy() -> str:
+    if (address := variable("TRUSTED_PROXY")) in ("", "*"):
+        return address
+    try:
+        return str(ip_address(address))
+    except ValueError:
+        raise ImproperlyConfigured(f"ARTIONYM_TRUSTED_PROXY must be one IP address, or *, not {address}") from None
 
 
 def _server_url(name: str) -> str:

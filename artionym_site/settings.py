@@ -51,7 +51,7 @@ if BASE_URL:
         SECURE_REDIRECT_EXEMPT = [r"^health/?$"]
         SECURE_HSTS_SECONDS = 30 * 24 * 60 * 60
         SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-TRUSTED_PROXY = variable("TRUSTED_PROXY")
+TRUSTED_PROXY = environment.trusted_proxy()
 
 INSTALLED_APPS = [
     "artionym_site",

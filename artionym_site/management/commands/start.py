@@ -1,6 +1,6 @@
 import signal
 import socket
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
@@ -28,8 +28,9 @@ class Command(HomeCommand):
         )
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="the port to listen on (%(default)s)")
+        parser.add_argument("--no-worker", action="store_true", help="leave the jobs to workers that run elsewhere")
 
-    def handle(self, *, path: str | None, demo: bool, host: str, port: int, **options: Any) -> None:
+    def handle(self, *, path: str | None, demo: bool, host: str, port: int, no_worker: bool, **options: Any) -> None:
         listener = _listen(host, port)  # first, so that a busy port shows before a long import
         if path:
             call_command("import_collection", "--", path)
@@ -45,6 +46,7 @@ class Command(HomeCommand):
             threads=8,
             max_request_body_size=MAX_BYTES + 2**20,
             ident="Artionym",
+            **_behind_a_proxy(),
         )
 
         greeting = f"\nArtionym is running at {url}/ (Ctrl-C stops it).\nIts data is in {settings.HOME}\n"
@@ -59,8 +61,16 @@ class Command(HomeCommand):
 
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), supervised_worker():
+        with suppress(KeyboardInterrupt), nullcontext() if no_worker else supervised_worker():
             server.run()
+
+
+def _behind_a_proxy() -> dict[str, Any]:
+    # Unless a trusted proxy says otherwise, or one that says nothing would be sent to https for ever.
+    options: dict[str, Any] = {"url_scheme": "https" if settings.SECURE_SSL_REDIRECT else "http"}
+    if proxy := settings.TRUSTED_PROXY:
+        options |= {"trusted_proxy": proxy, "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
+    return options
 
 
 def _listen(host: str, port: int) -> socket.socket:
