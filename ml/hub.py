@@ -9,7 +9,7 @@ from typing import Any
 
 from ml.progress import Progress, no_progress
 
-_NEEDED_FILES = ["*.json", "*.safetensors", "*.model", "*.txt"]  # never pickled weights
+_NEEDED_FILES = ["*.jinja", "*.json", "*.safetensors", "*.model", "*.txt"]  # never pickled weights
 _SAMPLES_PER_FILE = 64
 
 
