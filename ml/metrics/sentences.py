@@ -29,9 +29,11 @@ class SentenceEncoder:
                     f"{name} is not a sentence-transformers model with mean pooling and no further layer, "
                     "as sentence-transformers/all-MiniLM-L6-v2 is."
                 )
-            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             # In full precision, so that a score does not depend on the machine.
-            self._model = AutoModel.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
+            self._model = AutoModel.from_pretrained(
+                folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+            )
         self._model.to(device()).eval()
         self._progress = progress
 

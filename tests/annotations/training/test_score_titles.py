@@ -4,7 +4,6 @@ import pytest
 from django.core.management import CommandError
 
 from tests.helpers import command
-from tests.tiny_sentence_encoder import save_tiny_sentence_encoder
 
 pytestmark = pytest.mark.django_db
 
@@ -20,14 +19,9 @@ LINES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def sentence_encoder(tmp_path_factory):
-    return save_tiny_sentence_encoder(tmp_path_factory.mktemp("sentences"))
-
-
 @pytest.fixture
-def score(tmp_path, settings, sentence_encoder):
-    settings.SENTENCE_ENCODER = str(sentence_encoder)
+def score(tmp_path, settings, tiny_sentence_encoder):
+    settings.SENTENCE_ENCODER = str(tiny_sentence_encoder)
 
     def score(text, *options, encoding="utf-8"):
         (tmp_path / "titles.jsonl").write_bytes(text.encode(encoding))
@@ -66,6 +60,11 @@ def test_the_table_names_the_variant_and_explains_a_lone_cider(score):
     assert "ROUGE-L 100.0 100.0 100.0" in " ".join(table.split())
     assert "METEOR 2005" in table
     assert "0 for a file of one line" in table
+
+
+@pytest.mark.parametrize(("title", "is_warned"), [("Woman with a Fan", False), ("Mulher com leque", True)])
+def test_an_english_model_on_other_titles_is_pointed_out(score, title, is_warned):
+    assert ("multilingual" in score(json.dumps({"candidate": title, "references": [title]}))) == is_warned
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from annotations.core.tables import Table
 from ml.engines import EmbedPhrases
 from ml.hub import ModelUnavailable
 from ml.metrics.names import METRICS
+from ml.titles.language import ENGLISH, language_of
 
 if TYPE_CHECKING:
     from ml.metrics.scoring import TitleScores
@@ -44,8 +46,8 @@ class Command(HomeCommand):
             notes.append("CIDEr takes its weights from the file's references, so it is 0 for a file of one line.")
         if embed_sentences:
             notes.append(f"Semantic is by {settings.SENTENCE_ENCODER}.")
-            if "multilingual" not in settings.SENTENCE_ENCODER and any(map(_NOT_LATIN.search, candidates)):
-                notes.append("Not all titles are English: ARTIONYM_SENTENCE_ENCODER must name a multilingual model.")
+            if "multilingual" not in settings.SENTENCE_ENCODER and not _look_english(candidates):
+                notes.append("For titles not in English, name a multilingual model in ARTIONYM_SENTENCE_ENCODER.")
         self.stdout.write(_as_json(scores, notes) if as_json else _as_text(scores, notes))
 
     def _sentence_encoder(self) -> EmbedPhrases:
@@ -97,6 +99,10 @@ def _parsed(line: str) -> Line:
     if max(map(len, [candidate, *references])) > MAX_TITLE_LENGTH:
         raise ValueError(f"a title is over the limit of {MAX_TITLE_LENGTH:,} characters")
     return candidate, references
+
+
+def _look_english(titles: Sequence[str]) -> bool:
+    return not any(map(_NOT_LATIN.search, titles)) and language_of(titles) == ENGLISH
 
 
 def _as_json(scores: "TitleScores", notes: list[str]) -> str:
