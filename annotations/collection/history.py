@@ -24,7 +24,7 @@ from annotations.collection.models import (
 from annotations.collection.names import index_names, vocabulary_among
 from annotations.collection.provenance import Provenance
 from annotations.collection.search import index_new, reindex, reindex_tags
-from annotations.collection.signals import pictures_changed, vocabulary_changed
+from annotations.collection.signals import attribution_changed, pictures_changed, vocabulary_changed
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
 
@@ -72,7 +72,7 @@ class Ledger:
         self._affected: set[int] = set()
         self._retagged: set[int] = set()
         self._new_pictures: set[int] = set()
-        self._vocabulary_changed = False
+        self._vocabulary_changed = self._attribution_changed = False
 
     def add_paintings(self, additions: Sequence[tuple[Mapping[str, Any], Mapping[int, Provenance]]]) -> list[int]:
         """Each as its fields by attribute name, and its tags. Returns their keys."""
@@ -145,6 +145,8 @@ class Ledger:
             pictures_changed.send(Painting, painting_ids=sorted(self._new_pictures))
         if self._vocabulary_changed:
             vocabulary_changed.send(Tag)
+        if self._attribution_changed:
+            attribution_changed.send(Painting)
 
     def _revise_batch(self, edits: list[tuple[Record, Mapping[str, Any]]]) -> list[Revision]:
         links = links_of(PaintingTag.objects.filter(painting__in=[r.pk for r, values in edits if values.get("tags")]))
@@ -159,8 +161,9 @@ class Ledger:
             return []
         model = type(revisions[0].record)
         {Painting: self._follow_paintings, Artist: self._follow_artists, Tag: self._follow_tags}[model](revisions)
-        # An upsert, since `bulk_update` takes many times as long.
         changed = {field for revision in revisions for field in revision.after} - {"tags"} | {"version"}
+        self._attribution_changed |= bool(changed & {"artist_id", "style", "name"})
+        # An upsert, since `bulk_update` takes many times as long.
         model._default_manager.bulk_create(
             [revision.record for revision in revisions],  # type: ignore[misc]
             update_conflicts=True,

@@ -7,3 +7,6 @@ pictures_changed = Signal()
 
 # A tag entered the vocabulary, left it, or was changed.
 vocabulary_changed = Signal()
+
+# A painting has another artist or style, or an artist another name.
+attribution_changed = Signal()

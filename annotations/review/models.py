@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.models import Painting
 
@@ -27,3 +28,17 @@ class Skip(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} skipped {self.painting}"
+
+
+class Order(models.TextChoices):
+    AS_ADDED = "as_added", _("As added")
+    CERTAIN = "certain", _("Most certain first")
+    INFORMATIVE = "informative", _("Most informative first")
+
+
+class Preference(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    order = models.CharField(max_length=20, choices=Order)
+
+    def __str__(self) -> str:
+        return self.get_order_display()

@@ -11,10 +11,15 @@ from annotations.accounts.models import User
 from annotations.collection.models import Action, Painting, PaintingQuerySet, Revision
 from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
-from annotations.review.models import Hold, Skip
+from annotations.review.models import Hold, Order, Preference, Skip
 from annotations.suggestions.pipeline import HAS_SUGGESTIONS
 
 HOLD_TIME = timedelta(minutes=15)
+_SORTED_BY = {
+    Order.AS_ADDED: ["pk"],
+    Order.CERTAIN: ["-suggestions__certainty", "pk"],
+    Order.INFORMATIVE: ["-suggestions__informativeness", "pk"],
+}
 
 
 def awaiting_review() -> PaintingQuerySet:
@@ -61,6 +66,16 @@ def skip(*, user: User, painting: Painting) -> None:
     user.holds.filter(painting=painting).delete()
 
 
+def order_of(user: User) -> Order:
+    return Order(Preference.objects.filter(user=user).values_list("order", flat=True).first() or Order.AS_ADDED)
+
+
+@transaction.atomic
+def reorder(*, user: User, order: Order) -> None:
+    Preference.objects.update_or_create(user=user, defaults={"order": order})
+    user.holds.all().delete()
+
+
 def forget_skips(*, user: User) -> None:
     user.skips.all().delete()
 
@@ -85,7 +100,8 @@ def take_back_last_step(*, user: User) -> tuple[Painting, Revision | None]:
 
 
 def _candidates(user: User) -> PaintingQuerySet:
-    return awaiting_review().exclude(skips__user=user).select_for_update(skip_locked=True, of=["self"])
+    paintings = awaiting_review().exclude(skips__user=user).order_by(*_SORTED_BY[order_of(user)])
+    return paintings.select_for_update(skip_locked=True, of=["self"])
 
 
 def _in_force() -> QuerySet[Hold]:

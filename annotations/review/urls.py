@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from annotations.review.views import artists, gallery, history, painting, queue, tags, vocabulary
+from annotations.review.views import artists, asking, gallery, history, painting, queue, tags, vocabulary
 
 app_name = "review"
 urlpatterns = [
@@ -15,6 +15,11 @@ urlpatterns = [
     path("review/", queue.next_painting, name="queue"),
     path("review/<int:pk>/", queue.review, name="decide"),
     path("review/<int:pk>/skip/", queue.skip, name="skip"),
+    path("review/<int:pk>/manner/", asking.manner, name="manner"),
+    path("review/<int:pk>/evidence/", asking.evidence, name="evidence"),
+    path("review/<int:pk>/heat-map/", asking.heat_map, name="heat_map"),
+    path("review/<int:pk>/heat-map.png", asking.heat_map_picture, name="heat_map_picture"),
+    path("review/order/", queue.reorder, name="reorder"),
     path("review/skipped/", queue.revisit_skipped, name="revisit_skipped"),
     path("review/undo/", queue.undo, name="undo_step"),
     path("tags/", vocabulary.tags, name="tags"),

@@ -11,7 +11,7 @@ from annotations.collection.history import locked_at_version, recording
 from annotations.collection.models import Action, Change, Painting
 from annotations.collection.names import tag_ids
 from annotations.collection.provenance import Origin, Provenance, provenance, retitled
-from annotations.suggestions.models import Decision, Kind, Outcome
+from annotations.suggestions.models import HINT_VERSION, Decision, Kind, Outcome, TagHint
 from annotations.suggestions.offers import Offer
 from annotations.suggestions.signals import decided
 from annotations.suggestions.versions import live_version
@@ -61,6 +61,7 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
         tag_id = tag_ids([label])[label]
         paintings = Painting.objects.present().filter(pk__in=[*accepted, *rejected]).exclude(tags=tag_id)
         decisions, version = [], live_version(Kind.TAGS).name
+        hinted = set(TagHint.objects.of_tag(tag_id).filter(painting__in=paintings).values_list("painting", flat=True))
         for painting in paintings.select_for_update().order_by("pk"):
             outcome = Outcome.ACCEPTED if painting.pk in accepted else Outcome.REJECTED
             decision = Decision(
@@ -68,7 +69,7 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
                 image_id=painting.image_id,
                 tag_id=tag_id,
                 outcome=outcome,
-                model_version=version,
+                model_version=HINT_VERSION if painting.pk in hinted else version,
             )
             tags = {tag_id: _source(decision, by)} if painting.pk in accepted else {}
             decision.revision = ledger.revise_or_note(painting, {"tags": tags})
@@ -122,9 +123,9 @@ def _tag_decisions(offer: Offer, verdict: Verdict) -> list[Decision]:
         *((label, Outcome.ACCEPTED) for label in verdict.accepted_tags),
     ]
     ids = tag_ids(label for label, _outcome in reversed(answers))
-    outcomes = {ids[label]: outcome for label, outcome in answers}
+    answered = {ids[label]: (outcome, offer.version_of_tag(label)) for label, outcome in answers}
     return [
-        Decision(tag_id=tag, outcome=outcome, model_version=offer.tags_version) for tag, outcome in outcomes.items()
+        Decision(tag_id=tag, outcome=outcome, model_version=version) for tag, (outcome, version) in answered.items()
     ]
 
 

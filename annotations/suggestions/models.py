@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -120,12 +121,24 @@ class Suggestions(models.Model):
         return f"Suggestions for painting {self.pk}"
 
 
+class TagHintQuerySet(models.QuerySet["TagHint"]):
+    def in_force(self) -> "TagHintQuerySet":
+        """A hint follows its tag into a merge, and lapses when the tag leaves the vocabulary."""
+        surviving = Coalesce(models.OuterRef("tag__merged_into"), models.OuterRef("tag"))
+        return self.filter(models.Exists(Tag.objects.in_use().filter(pk=surviving)))
+
+    def of_tag(self, tag_id: int) -> "TagHintQuerySet":
+        return self.in_force().filter(tag__in=Tag.objects.filter(models.Q(pk=tag_id) | models.Q(merged_into=tag_id)))
+
+
 class TagHint(models.Model):
     """A tag that the painting's description supports. Like any suggestion, it is no fact until someone accepts it."""
 
     painting = models.ForeignKey(Painting, models.CASCADE, related_name="tag_hints", db_index=False)
     tag = models.ForeignKey(Tag, models.CASCADE, related_name="hints")
     evidence = models.TextField()  # the sentence
+
+    objects = TagHintQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["painting", "tag"], name="one_hint_per_tag")]

@@ -4,15 +4,14 @@ import threading
 from functools import cache
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Q, QuerySet
 
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, Tag
 from annotations.collection.names import tag_key
 from annotations.core.batches import IDS_PER_QUERY, batched
-from annotations.jobs.models import Priority
-from annotations.jobs.services import enqueue_once, jobs_of
 from annotations.suggestions import embeddings
-from annotations.suggestions.models import Decision
+from annotations.suggestions.models import Decision, TagHint
+from annotations.suggestions.questions import ask_worker
 from annotations.suggestions.tasks import embed_phrases
 from ml.engines import Subject
 from ml.index import VectorIndex
@@ -23,9 +22,9 @@ from ml.vectors import Vectors
 _index_lock = threading.Lock()
 
 
-def similar_paintings(painting: Painting, count: int) -> list[Painting]:
+def similar_paintings(painting: Painting, count: int, among: PaintingQuerySet | None = None) -> list[Painting]:
     vectors = embeddings.image_vectors([painting.image_id] if painting.image_id else [])
-    others = Painting.objects.present().exclude(pk=painting.pk)
+    others = (Painting.objects.all() if among is None else among).present().exclude(pk=painting.pk)
     return _most_alike(vectors.popitem()[1], others, count) if vectors else []
 
 
@@ -37,28 +36,38 @@ def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting]
     phrases = subject_phrases(subject)
     known = embeddings.phrase_vectors(phrases)
     if known.keys() != set(phrases):
-        # A waiting page asks again and again, but a job that failed is for a person to retry.
-        if not jobs_of(embed_phrases).not_done().filter(arguments={"phrases": phrases}).exists():
-            enqueue_once(embed_phrases, priority=Priority.URGENT, phrases=phrases)
+        ask_worker(embed_phrases, phrases=phrases)
         return None
 
-    answered = _tags_answering_for(subject)
-    decided = Decision.objects.standing().filter(tag__in=answered).values("painting")
-    tagged = PaintingTag.objects.filter(tag=tag).values("painting")
-    undecided = Painting.objects.present().exclude(pk__in=tagged).exclude(pk__in=decided)
+    decisions = Decision.objects.standing().filter(tag__in=_tags_answering_for(subject))
+    tagged = PaintingTag.objects.filter(tag=tag)
+    undecided = Painting.objects.present().exclude(pk__in=tagged.values("painting"))
+    undecided = undecided.exclude(pk__in=decisions.values("painting"))
     (query,) = subject_vectors([subject], lambda wanted: np.stack([known[phrase] for phrase in wanted]))
-    return _most_alike(query, undecided, count)
+    hinted = TagHint.objects.of_tag(tag.pk) if tag else TagHint.objects.none()
+    first = _most_alike(query, undecided.filter(pk__in=hinted.values("painting")), count)
+    return first + _most_alike(query, undecided.exclude(pk__in=hinted.values("painting")), count - len(first))
 
 
-def _tags_answering_for(subject: Subject) -> list[int]:
+def _tags_answering_for(subject: Subject) -> QuerySet[Tag]:
+    """Under any of its names, the singular and the plural included, or merged into one that is."""
     forms = name_forms(subject)
-    decided = Tag.objects.filter(Exists(Decision.objects.filter(tag=OuterRef("pk"))))
-    return [tag.pk for tag in decided if not forms.isdisjoint(name_forms(tag.subject))]
+    stems = {
+        form.removesuffix(ending) + stem for form in forms for ending, stem in (("s", ""), ("es", ""), ("ies", "y"))
+    }
+    named = Tag.objects.filter(names__key__in=forms | stems).distinct()
+    ids = [tag.pk for tag in named if not forms.isdisjoint(name_forms(tag.subject))]
+    return Tag.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
 
 
 def _most_alike(query: Vectors, paintings: PaintingQuerySet, count: int) -> list[Painting]:
+    few = list(paintings.filter(image__isnull=False).values_list("image", flat=True)[:IDS_PER_QUERY])
+    if not (few and count):
+        return []
     with _index_lock:
         image_ids = _synced_index().ranked(query)
+    if len(few) < IDS_PER_QUERY:  # or it might take a query for each batch of the collection to find them
+        image_ids = image_ids[np.isin(image_ids, few)]
     best: list[int] = []
     for start in range(0, len(image_ids), IDS_PER_QUERY):
         rank = {image: place for place, image in enumerate(image_ids[start : start + IDS_PER_QUERY].tolist())}

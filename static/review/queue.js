@@ -6,6 +6,7 @@ const form = document.getElementById("review");
 const title = form.elements.title;
 const noTitle = form.querySelector("[name=picked_title][value='']");
 const moreTags = document.getElementById("more-tags");
+const manner = document.getElementById("manner");
 const rows = [...form.querySelectorAll(".tag-choice")];
 const likelyRows = rows.filter((row) => !moreTags?.contains(row));
 let current = 0;
@@ -65,12 +66,18 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// After a click with the mouse, Enter should still save rather than fold the section again.
-document.addEventListener("click", (event) => event.detail && event.target.closest("summary")?.blur());
+// After a click with the mouse, Enter should still save rather than press the same thing again.
+document.addEventListener("click", (event) => event.detail && event.target.closest("summary, [hx-get], [hx-post]")?.blur());
 
 if (moreTags) {
   moreTags.open = Boolean(moreTags.querySelector(":checked"));
   moreTags.addEventListener("toggle", () => moveTo(moreTags.open ? likelyRows.length : current, { focus: false }));
+}
+
+if (manner) {
+  const artist = form.elements.manner;
+  manner.addEventListener("toggle", () => manner.open && artist.focus());
+  artist.addEventListener("keydown", ({ key }) => key === "Enter" && manner.querySelector("button").click());
 }
 
 for (const key of ["j", "ArrowDown"]) actions.set(key, () => moveTo(current + 1));
@@ -78,6 +85,7 @@ for (const key of ["k", "ArrowUp"]) actions.set(key, () => moveTo(current - 1));
 actions.set("a", () => answer("accept"));
 actions.set("x", () => answer("reject"));
 actions.set("Shift+a", acceptUnanswered);
+actions.set("w", () => form.querySelector(".tag-choice.current .why")?.click());
 actions.set("e", editTitle);
 actions.set("p", () => form.elements.make_primary?.click());
 actions.set("t", () => form.querySelector(".tag-input > input").focus());

@@ -5,14 +5,12 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotations.collection.models import MAX_TITLE_LENGTH, Painting
-from annotations.review.forms.fields import (
-    LineField,
-    TagsField,
-)
+from annotations.collection.models import MAX_TITLE_LENGTH, Artist, Painting
+from annotations.review.forms.fields import LineField, NameInput, TagsField
 from annotations.review.forms.sealing import sealed, unsealed
 from annotations.suggestions.decisions import Verdict
 from annotations.suggestions.offers import Offer
+from ml.text import fold
 
 
 class ReviewForm(forms.Form):
@@ -48,3 +46,18 @@ class ReviewForm(forms.Form):
     def verdict(self) -> Verdict:
         values = self.cleaned_data
         return Verdict(**values | {"title": values["title"] or values["picked_title"]})
+
+
+class MannerForm(forms.Form):
+    manner = LineField(label=_("In the manner of"), widget=NameInput("artist"))
+
+    def clean_manner(self) -> str:
+        typed = self.cleaned_data["manner"]
+        artist = Artist.objects.filter(folded_name=fold(typed)).select_related("merged_into").order_by("pk").first()
+        if artist is None:
+            raise forms.ValidationError(_("Choose one of the collection’s artists."))
+        return (artist.merged_into or artist).name
+
+
+class HeatMapForm(forms.Form):
+    tag = LineField(required=True)

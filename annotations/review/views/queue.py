@@ -1,6 +1,7 @@
 from dataclasses import asdict
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,7 +13,8 @@ from annotations.collection.history import StaleEdit
 from annotations.collection.models import Painting
 from annotations.core.http import redirect_back, refusals_shown, reload_when
 from annotations.review import queue
-from annotations.review.forms.review import ReviewForm
+from annotations.review.forms.review import MannerForm, ReviewForm
+from annotations.review.models import Order
 from annotations.review.views.painting import painting_or_404
 from annotations.suggestions.decisions import decide, undone_verdict
 from annotations.suggestions.offers import Offer, offer_for
@@ -75,6 +77,9 @@ def _page(
         "painting": painting,
         "tag_links": painting.sorted_tag_links(),
         "form": form,
+        "manner_form": MannerForm(),
+        "orders": Order,
+        "order": queue.order_of(request.user),
         "colleague": colleague,
         "upcoming": upcoming,
         "conflict": conflict,
@@ -88,6 +93,14 @@ def _page(
 @require_POST
 def skip(request: UserRequest, pk: int) -> HttpResponse:
     queue.skip(user=request.user, painting=painting_or_404(pk))
+    return _onward(request)
+
+
+@require_POST
+def reorder(request: UserRequest) -> HttpResponse:
+    if request.POST.get("order") not in Order.values:
+        raise BadRequest("There is no such order.")
+    queue.reorder(user=request.user, order=Order(request.POST["order"]))
     return _onward(request)
 
 

@@ -16,7 +16,7 @@ from annotations.suggestions.ranking import similar_paintings
 from ml.encoders import Encoder
 from ml.progress import no_progress
 from ml.tags.starter import StarterTags
-from tests.helpers import import_rows, picture, run_jobs, tags_of, titles_of
+from tests.helpers import import_rows, last_revisions, picture, run_jobs, tags_of, titles_of
 from tests.tiny_encoder import save_tiny_encoder
 
 pytestmark = pytest.mark.usefixtures("with_encoder")
@@ -73,7 +73,7 @@ def test_suggestions_follow_the_picture_through_replacement_and_undo(cleo, tmp_p
     assert offer() is None
     run_jobs()
     assert offer() not in (None, for_red)
-    undo(by=cleo, revisions=painting.revisions.all())
+    undo(by=cleo, revisions=last_revisions())
     run_jobs()
     assert offer() == for_red
 
