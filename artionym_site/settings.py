@@ -23,7 +23,7 @@ def _model_name(name: str, default: str) -> str:
 HOME = Path(variable("HOME", user_data_dir("artionym", appauthor=False))).expanduser().resolve()
 CACHE = Path(variable("CACHE", user_cache_dir("artionym", appauthor=False))).expanduser().resolve()
 ENCODER = _model_name("ENCODER", "google/siglip2-base-patch16-224")
-SENTENCE_ENCODER = _model_name("SENTENCE_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
+SENTENCE_ENCODER = _model_name("SENTENCE_ENCODER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 BASE_URL = variable("BASE_URL").rstrip("/")
 DEBUG = variable("DEBUG") == "1"
 SECRET_KEY_FILE = HOME / "secret_key"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from annotations.collection.models import Split
 from annotations.suggestions.works import works_from
@@ -12,7 +13,7 @@ from annotations.training.judging import Findings, Trial
 from annotations.training.material import Row
 from annotations.training.scoring import TitleScorer
 from annotations.training.styles import StyleGroups
-from ml.engines import TitleEngine, Work
+from ml.engines import ScoredTitle, TitleEngine, Work
 from ml.metrics.scoring import TitleScores
 from ml.metrics.tokens import distinct_share, mean_length
 from ml.titles.baselines import best_constant, nearest_titles
@@ -33,7 +34,14 @@ def examples(rows: Sequence[Row]) -> list[TitledWork]:
 
 def evaluate(trial: Trial) -> Findings:
     scorer = TitleScorer(trial.progress)
-    titles = {version.name: trial.answers(version, _first_titles) for version in trial.engines}
+    firsts = {version.name: trial.answers(version, _first_titles) for version in trial.engines}
+    titles = {name: [title.text for title in scored] for name, scored in firsts.items()}
+    notes = [
+        _("For %(count)s paintings %(version)s wrote nothing presentable, and a stock title is scored in its place.")
+        % {"count": count, "version": name}
+        for name, scored in firsts.items()
+        if (count := sum(title.score == 0 for title in scored))
+    ]
     if train := examples(trial.material.train):
         titles[CONSTANT] = [best_constant(train, scorer.weights)] * len(trial.works)
         titles[NEAREST] = nearest_titles(train, trial.works)
@@ -65,11 +73,11 @@ def evaluate(trial: Trial) -> Findings:
             for row in np.random.default_rng(0).permutation(len(references))[:SAMPLES].tolist()
         ],
     }
-    return Findings(results, [scores[version.name].items["cider"] for version in trial.engines], scorer.notes)
+    return Findings(results, [scores[version.name].items["cider"] for version in trial.engines], scorer.notes + notes)
 
 
-def _first_titles(engine: TitleEngine, works: list[Work]) -> list[str]:
-    return [titles[0].text if titles else "" for titles in engine.suggest(works)]
+def _first_titles(engine: TitleEngine, works: list[Work]) -> list[ScoredTitle]:
+    return [titles[0] if titles else ScoredTitle("", 0) for titles in engine.suggest(works)]
 
 
 def _by_style_group(trial: Trial, scores: TitleScores) -> list[dict[str, Any]]:
