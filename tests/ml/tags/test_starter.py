@@ -1,5 +1,3 @@
-import zlib
-from functools import cache
 from unittest.mock import Mock
 
 import numpy as np
@@ -9,40 +7,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ml.engines import TAGS_PER_WORK, Subject, Work
-from ml.tags.prompts import subject_vectors
-from ml.tags.starter import MAX_SUGGESTED, StarterTags
-from ml.tags.vocabulary import starter_subjects
+from ml.tags.matching import MAX_SUGGESTED
+from ml.tags.starter import StarterTags
 from ml.text import label_key
 from ml.vectors import unit
-
-STARTERS = {subject.label: subject for subject in starter_subjects()}
-
-
-@cache
-def phrase_vector(phrase):
-    return np.random.default_rng(zlib.crc32(phrase.encode())).normal(size=512)
-
-
-def embed(phrases):
-    return unit(np.array([phrase_vector(phrase) for phrase in phrases]))
+from tests.made_up_paintings import STARTERS, embed, painting_of, suggested
 
 
 def embed_tiny(phrases):
     return unit(embed(phrases)[:, :16])
 
 
-def painting_of(*labels):
-    """Shows the first label most clearly, and each later one a little less."""
-    vectors = subject_vectors([STARTERS.get(label, Subject(label)) for label in labels], embed)
-    return Work(unit(0.8 ** np.arange(len(labels)) @ vectors))
-
-
 def tags_for(work, own=(), limit=TAGS_PER_WORK):
     return StarterTags(embed, embed, own).suggest([work], limit)[0]
-
-
-def suggested(tags):
-    return [tag.label for tag in tags if tag.suggested]
 
 
 def test_what_a_painting_shows_is_suggested_best_first():
