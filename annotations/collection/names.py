@@ -1,9 +1,13 @@
 """Finds the artist or tag that a name stands for, and creates those that are new."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
+from django.db.models import BigIntegerField
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
+from annotations.collection.bulk import insert_rows
 from annotations.collection.models import MAX_NAME_LENGTH, Artist, Tag, TagName
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
@@ -13,14 +17,19 @@ from ml.text import fold, label_key
 def artist_ids(names: Iterable[str]) -> dict[str, int]:
     """A spelling that was merged gives the artist that it was merged into."""
     wanted = list(dict.fromkeys(filter(None, names)))
-    Artist.objects.bulk_create(
-        [Artist(name=name, folded_name=fold(name)[:MAX_NAME_LENGTH]) for name in wanted],
-        ignore_conflicts=True,
-    )
-    artists = Artist.objects.in_bulk(wanted, field_name="name")
-    return {name: artist.merged_into_id or artist.pk for name, artist in artists.items()}
+    found = _known_artists(wanted)
+    new = [name for name in wanted if name not in found]
+    rows = [{"name": name, "folded_name": fold(name)[:MAX_NAME_LENGTH]} for name in new]
+    insert_rows(Artist, rows, on_conflict="DO NOTHING")  # another import may have added one meanwhile
+    return found | _known_artists(new)
 
 
+def _known_artists(names: list[str]) -> dict[str, int]:
+    artists = Artist.objects.values_list("name", Coalesce("merged_into", "pk", output_field=BigIntegerField()))
+    return {name: pk for some in batched(names) for name, pk in artists.filter(name__in=some)}
+
+
+@lru_cache(maxsize=2**14)
 def tag_key(label: str) -> str:
     return label_key(label)[:MAX_NAME_LENGTH]
 
@@ -33,13 +42,17 @@ def find_tags(labels: Iterable[str]) -> dict[str, Tag]:
 
 
 def tag_ids(labels: Iterable[str]) -> dict[str, int]:
-    wanted = list(dict.fromkeys(labels))
-    found = find_tags(wanted)
-    new = {tag_key(label): Tag(label=label) for label in reversed(wanted) if label not in found}
+    keys = {label: tag_key(label) for label in dict.fromkeys(labels)}
+    spellings = {key: label for label, key in reversed(keys.items())}
+    names = TagName.objects.values_list("key", "tag", "tag__label")
+    found = {key: (pk, label) for some in batched(spellings) for key, pk, label in names.filter(key__in=some)}
+    new = {key: Tag(label=label) for key, label in spellings.items() if key not in found}
     Tag.objects.bulk_create(new.values())
     TagName.objects.bulk_create(TagName(key=key, tag=tag) for key, tag in new.items())
-    _respell_unused(found)
-    return {label: (found.get(label) or new[tag_key(label)]).pk for label in wanted}
+    _respell_unused(
+        {pk: spellings[key] for key, (pk, label) in found.items() if label != spellings[key] and tag_key(label) == key}
+    )
+    return {label: found[key][0] if key in found else new[key].pk for label, key in keys.items()}
 
 
 def vocabulary_among(tag_ids: Iterable[int]) -> set[int]:
@@ -76,9 +89,7 @@ def synonyms_beside(label: str, names: Iterable[str]) -> list[str]:
     return list(spellings.values())[1:]
 
 
-def _respell_unused(found: dict[str, Tag]) -> None:
+def _respell_unused(labels: dict[int, str]) -> None:
     """A rejected suggestion or an undone slip must not decide how the museum's tag is written."""
-    respelled = {tag.pk: label for label, tag in reversed(found.items()) if tag_key(label) == tag_key(tag.label)}
-    differing = [tag.pk for tag in found.values() if respelled.get(tag.pk, tag.label) != tag.label]
-    for pk in set(differing) - vocabulary_among(differing):
-        Tag.objects.filter(pk=pk).update(label=respelled[pk])
+    for pk in labels.keys() - vocabulary_among(labels):
+        Tag.objects.filter(pk=pk).update(label=labels[pk])

@@ -1,7 +1,9 @@
 """Stores a source's records, a few at a time so that the site stays usable meanwhile."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.db import transaction
@@ -43,16 +45,27 @@ def import_records(
     results = [Result(record) for record in source.records]
     run = _Import(source, change or Change(action=Action.IMPORT, user=by, note=source.name), dry_run)
     step, done = _("Checking") if dry_run else _("Importing"), 0
-    for some in _batches(results):
-        progress(step, done, len(results))
-        sound = run.prepare(some)
-        with transaction.atomic():
-            run.store(sound)
-            if report:
-                report(done, some)
-        done += len(some)
+    with _uncollected():
+        for some in _batches(results):
+            progress(step, done, len(results))
+            sound = run.prepare(some)
+            with transaction.atomic():
+                run.store(sound)
+                if report:
+                    report(done, some)
+            done += len(some)
     progress(step, done, len(results))
     return results
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The garbage collector would spend a fifth of the time looking through records that are all still needed."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _batches(results: list[Result]) -> Iterator[list[Result]]:
