@@ -65,6 +65,8 @@ class Mapper:
 
     def columns(self, grid: Grid, name: str) -> list[Column]:
         """Or the reason why the sheet cannot be imported like this."""
+        if not grid.headings:
+            raise Refusal(_("%(file)s is empty.") % {"file": name})
         uses = self._uses(grid.headings)
         columns = [
             Column(heading, use, _examples(grid, position))

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from annotations.collection.models import Painting
+from annotations.collection.models import Painting, PaintingQuerySet
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
 from annotations.exchange.columns import NUMBERS
 from annotations.exchange.paths import by_stem, paired
 from annotations.exchange.records import Record
-from ml.text import fold
+from ml.text import fold, words
 
 
 class Identity(NamedTuple):
@@ -25,32 +26,35 @@ class Identity(NamedTuple):
 
 
 def namesakes(records: Sequence[Record]) -> dict[str, list[int]]:
-    """By a record's file name as written, the paintings that name the same file.
+    """By a record's file name as written, the paintings that name the same file."""
+    if not (names := {record.file_as_written for record in records} - {""}):
+        return {}
+    if records[0].is_picture:
+        return _waiting_for(names)
+    # A row with a number can only be meeting a picture that came before it.
+    all_numbered = all(any(map(record.values.get, NUMBERS)) for record in records)
+    paintings = _by_file_name(Painting.objects.filter(**dict.fromkeys(NUMBERS if all_numbered else (), "")))
+    return {written: paintings[name] for written, name in paired(names, paintings, in_any_folder=False).items()}
 
-    For a picture those are the ones that wait for it. For a row they are pictures that came before it or, where it has
-    no number, whatever an earlier import made of it.
-    """
-    names = {record.file_as_written for record in records} - {""}
-    paintings = defaultdict(list)
+
+def _waiting_for(pictures: set[str]) -> dict[str, list[int]]:
+    """The paintings without a picture that name one of these or, naming none, have the number that it is named after."""
+    waiting = Painting.objects.present().filter(image=None)
+    if len(pictures) == 1:  # as each upload comes, which must not read every name
+        waiting = waiting.filter(search__text__contains=" ".join(words(PurePosixPath(*pictures).stem)))
+    paintings, stems, found = _by_file_name(waiting), by_stem(pictures), defaultdict(list)
+    for name, picture in paired(paintings, pictures).items():
+        found[picture] += paintings[name]
+    for pk, *numbers in waiting.filter(file_name="").values_list("pk", *reversed(NUMBERS)):
+        if named_after := [stems[number] for number in map(fold, numbers) if number in stems]:
+            found[named_after[0]].append(pk)
+    return found
+
+
+def _by_file_name(paintings: PaintingQuerySet) -> dict[str, list[int]]:
     found = defaultdict(list)
-    if names and records[0].is_picture:
-        stems = by_stem(names)
-        for pk, name, *numbers in (
-            Painting.objects.present().filter(image=None).values_list("pk", "file_name", *NUMBERS)
-        ):
-            if name:
-                paintings[name].append(pk)
-            elif picture := next(filter(None, (stems.get(fold(number)) for number in reversed(numbers))), None):
-                found[picture].append(pk)
-        for name, picture in paired(paintings, names).items():
-            found[picture] += paintings[name]
-    elif names:
-        all_numbered = all(any(map(record.values.get, NUMBERS)) for record in records)
-        candidates = Painting.objects.filter(**dict.fromkeys(NUMBERS if all_numbered else (), ""))
-        for pk, name in candidates.exclude(file_name="").values_list("pk", "file_name"):
-            paintings[name].append(pk)
-        for written, name in paired(names, paintings, in_any_folder=False).items():
-            found[written] = paintings[name]
+    for pk, name in paintings.exclude(file_name="").values_list("pk", "file_name"):
+        found[name].append(pk)
     return found
 
 

@@ -8,6 +8,7 @@ from annotations.collection.history import Links
 from annotations.collection.models import Painting
 from annotations.collection.provenance import Origin, Provenance, Title, retitled, titled
 from annotations.exchange.records import Record
+from ml.text import label_key
 
 Values = dict[str, Any]
 
@@ -75,12 +76,22 @@ def merge(painting: Painting, record: Record, incoming: Values, image_id: int | 
         texts = _merged_titles(painting, imported, result)
         result.values["titles"] = _with_provenance(painting.titles, texts, record, lookups)
     kept = {heading: text for heading, text in painting.other_columns.items() if heading not in lookups.fields_headings}
-    other_columns = kept | incoming.get("other_columns", {})
+    other_columns = kept | _as_first_spelt(incoming.get("other_columns", {}), kept)
     result.values |= _bookkeeping({name: value or None for name, value in imported.items()}) | {
         "tags": _tag_changes(painting, imported, record, lookups),
         "other_columns": {heading: text for heading, text in other_columns.items() if text},
     }
     return result
+
+
+def _as_first_spelt(columns: dict[str, str], kept: dict[str, str]) -> dict[str, str]:
+    """A column is the same one when its heading comes in another case."""
+    spellings = {label_key(heading): heading for heading in kept.keys() - columns.keys()}
+    return (
+        {spellings.pop(label_key(h), h) if h not in kept else h: text for h, text in columns.items()}
+        if spellings
+        else columns
+    )
 
 
 def _bookkeeping(imported: Values) -> Values:

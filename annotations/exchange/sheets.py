@@ -1,5 +1,6 @@
 """A sheet's rows as records."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ from annotations.exchange.mapping import IGNORE, KEEP, Column, Mapper, signature
 from annotations.exchange.paths import by_stem, files_near, paired
 from annotations.exchange.records import Record, Source
 from ml.text import fold
+
+_TOTAL = re.compile(r"\s*(grand |sub)?totals?(\s*$|[: ])", re.IGNORECASE)
+_MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+\.0")  # 1.23457E+11, or the 12.0 of a data frame
 
 
 def read_sheet(path: Path, *, mapper: Mapper | None = None, pictures: Mapping[str, Path] | None = None) -> Source:
@@ -100,8 +104,10 @@ class _RowReader:
             record.problem = _(
                 "it has more cells than there are headings; does a cell hold a separator outside quotation marks?"
             )
-        elif values.pop("record_change", "") == "deleted":
+        elif values.pop("record_change", "") in ("deleted", "withdrawn"):
             record.problem = _("the file lists it as deleted, and an import deletes nothing")
+        elif not values.get("title") and _TOTAL.match(cells[0]):
+            record.problem = _("it looks like the sheet’s total, not like a painting")
         elif not any(map(values.get, KEY_FIELDS)):
             record.problem = record.problem or _("it has no id, accession number or file")
         return record
@@ -145,6 +151,11 @@ class _RowReader:
         if ignored := [column.heading for column in self.columns if column.use == IGNORE]:
             yield _("These columns were left out: %(headings)s.") % {"headings": ", ".join(ignored)}
         yield from self._notes_on_odd_cells()
+        for column in self.columns:
+            numbers = (record.values.get(column.use, "") for record in records if column.use in NUMBERS)
+            if number := next(filter(_MANGLED_NUMBER.fullmatch, numbers), None):
+                note = _("“%(heading)s” is read as text, and has %(number)s. Has a program taken it for a number?")
+                yield note % {"heading": column.heading, "number": number}
         lone = [record.values["tags"][0] for record in records if len(record.values.get("tags", ())) == 1]
         none_has_two = all(len(record.values.get("tags", ())) < 2 for record in records)
         if tag := next((tag for tag in lone if ";" in tag or ("," in tag and none_has_two)), None):

@@ -15,6 +15,8 @@ from django.utils.translation import gettext as _
 from annotations.core.errors import Refusal
 from ml.files import written_then_renamed
 
+_PARTIAL = ".artionym-partial-"
+
 
 class Bundle:
     def __init__(self, create: Callable[[str], AbstractContextManager[IO[bytes]]]) -> None:
@@ -61,12 +63,13 @@ def folder_bundle(path: Path, names: Sequence[str]) -> Iterator[Bundle]:
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         return (new / name).open("wb")
 
-    path = path.resolve()
-    present = {entry.name for entry in path.iterdir()} if path.exists() else set()
+    present = {entry.name for entry in path.iterdir() if entry.name[0] != "."} if path.exists() else set()
     if present and not (names[0] in present and present <= set(names)):
         raise Refusal(_("%(path)s holds other files than an earlier export. Name a new folder.") % {"path": path})
     path.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as scratch:
+    for left_by_a_kill in path.glob(f"{_PARTIAL}*"):
+        shutil.rmtree(left_by_a_kill)
+    with tempfile.TemporaryDirectory(prefix=_PARTIAL, dir=path) as scratch:
         new = Path(scratch)
         yield Bundle(create)
         for name in names:

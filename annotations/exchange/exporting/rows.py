@@ -32,6 +32,7 @@ _AS_STORED = (
     "split",
 )
 _CHANGE = FIELDS["record_change"].heading
+_GONE = ("withdrawn", "deleted")  # by undoing the import that added it, or by a cataloger
 MAX_NAME_BYTES = 200  # file systems take 255
 
 
@@ -56,12 +57,16 @@ class RowMaker:
     def rows(self, works: list[Work]) -> Iterator[tuple[Work, Row]]:
         since = self._options.since
         added = _added_since(works, since) if since else set()
-        works = _with_withdrawn_keys(works) if since else works
+        works = (
+            _with_withdrawn_keys([w for w in works if not (w["withdrawn"] and w["id"] in added)]) if since else works
+        )
         suggestions = open_suggestions(works) if self._options.with_suggestions else {}
         for work in works:
             row = self._row(work)
             if since:
-                row[_CHANGE] = "deleted" if work["deleted"] else "added" if work["id"] in added else "changed"
+                row[_CHANGE] = next(
+                    (state for state in _GONE if work[state]), "added" if work["id"] in added else "changed"
+                )
                 row[CHANGED_AT] = timezone.localtime(work["updated_at"]).isoformat(timespec="seconds")
             if work["id"] in suggestions:
                 row |= zip(SUGGESTION_HEADINGS, map(joined, suggestions[work["id"]]), strict=True)

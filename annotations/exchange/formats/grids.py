@@ -47,20 +47,22 @@ def read_grid(path: Path, recognise: Callable[[list[str]], int]) -> Grid:
         if not (found := _find_headings(pages, recognise)):
             return Grid([], [], [])
         page, position = found
-        numbered = enumerate(page.rows_from(position), start=position + page.first_number)
-        headings = [one_line(cell) for cell in _trimmed(next(numbered)[1])]
-        rows = []
+        numbered = enumerate(map(_trimmed, page.rows_from(position)), start=position + page.first_number)
+        headings = [one_line(cell) for cell in next(numbered)[1]]
+        rows, width = [], len(headings)
         for number, cells in numbered:
-            if (cells := _trimmed(cells)) and not _repeats(cells, headings):
+            if cells and not _repeats(cells, headings):
                 rows.append((number, cells))
-                if len(rows) > MAX_ROWS:
-                    raise _over_limit(path, _("%(limit)s rows") % {"limit": f"{MAX_ROWS:,}"})
-    if page.has_fixed_columns:
-        headings += [""] * (max((len(cells) for _number, cells in rows), default=0) - len(headings))
-    if len(headings) > MAX_COLUMNS:
+                width = max(width, len(cells)) if page.has_fixed_columns else width
+            if len(rows) > MAX_ROWS or width > MAX_COLUMNS:
+                break
+    if len(rows) > MAX_ROWS:
+        raise _over_limit(path, _("%(limit)s rows") % {"limit": f"{MAX_ROWS:,}"})
+    if width > MAX_COLUMNS:
         raise _over_limit(path, _("%(limit)s columns") % {"limit": f"{MAX_COLUMNS:,}"})
+    headings += [""] * (width - len(headings))
     for _number, cells in rows:
-        cells.extend([""] * (len(headings) - len(cells)))
+        cells.extend([""] * (width - len(cells)))
     return Grid(headings, rows, list(page.notes))
 
 

@@ -86,19 +86,19 @@ def _explaining_damage(name: str) -> Iterator[None]:
 
 def _rows(path: Path, sheet: Any, first: int) -> Iterator[list[str]]:
     with _explaining_damage(path.name), closing(_numbered_results(path, sheet.title)) as results:
-        merged_down = _merged_down(sheet)
-        above: list[str] = []
-        for number, cells in enumerate(sheet.iter_rows(), start=1):
+        merged_from = _merged_down(sheet)
+        merged: dict[int, tuple[str, int]] = {}
+        for number, cells in enumerate(islice(sheet.iter_rows(), MAX_ROW), start=1):
             if any(cell.data_type == "f" for cell in cells):
                 saved = next(row for row_number, row in results if row_number == number)
                 texts = [_shown_result(cell, result) for cell, result in zip(cells, saved, strict=True)]
             else:
                 texts = [_shown(cell) for cell in cells]
-            for column, rows in merged_down.items():
-                if column < len(above) and number in rows:
+            for column, (text, bottom) in merged.items():
+                if number <= bottom and any(texts):
                     texts += [""] * (column + 1 - len(texts))
-                    texts[column] = above[column]
-            above = texts
+                    texts[column] = text
+            merged |= {at: (texts[at], bottom) for at, bottom in merged_from.get(number, ()) if at < len(texts)}
             if number > first:
                 yield texts
 
@@ -110,13 +110,13 @@ def _numbered_results(path: Path, title: str) -> Any:
         yield from enumerate(workbook[title].iter_rows(), start=1)
 
 
-def _merged_down(sheet: Any) -> dict[int, set[int]]:
-    """By column, the rows that show the cell above them. A streamed worksheet does not tell."""
-    merged = defaultdict(set)
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By its first row, each merged cell's column and last row. A streamed worksheet does not tell."""
+    merged = defaultdict(list)
     with sheet._get_source() as source:
-        for span in set(_MERGED.findall(source.read())):
+        for span in _MERGED.findall(source.read()):
             column, top, _last_column, bottom = range_boundaries(span.decode())
-            merged[column - 1].update(range(top + 1, min(bottom, MAX_ROW) + 1))
+            merged[top].append((column - 1, bottom))
     return merged
 
 

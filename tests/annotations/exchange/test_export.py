@@ -64,13 +64,15 @@ def test_changes_since_a_moment_include_deletions(cleo, tmp_path):
     edit(cleo, changed, date="1600")
     set_deleted(by=cleo, painting_id=deleted.pk, deleted=True)
     undo(by=cleo, revisions=mistake)
+    import_rows(tmp_path, {"id": "never exported", "title": "D"})
+    undo(by=cleo, revisions=last_revisions())
     import_rows(tmp_path, {"id": "again", "title": "C"})
 
     def changes(*options):
         return [(row["id"], row["record_change"]) for row in exported(tmp_path / "a.csv", "--since", since, *options)]
 
-    assert changes("--filter", "tag=sea") == [("p1", "changed"), ("p2", "deleted"), ("undone", "deleted")]
-    assert changes() == [("p1", "changed"), ("p2", "deleted"), ("undone", "deleted"), ("again", "added")]
+    assert changes("--filter", "tag=sea") == [("p1", "changed"), ("p2", "deleted"), ("undone", "withdrawn")]
+    assert changes() == [("p1", "changed"), ("p2", "deleted"), ("undone", "withdrawn"), ("again", "added")]
     assert "0 added, 0 updated, 2 unchanged, 2 refused" in command("import_collection", tmp_path / "a.csv")
 
 
@@ -166,11 +168,12 @@ def test_restricted_pictures_stay_out_and_leave_a_folder_that_had_them(published
     assert "restricted to staff: 2." in output
     assert "no picture: 1." in output
     edit(cleo, paintings[0], restricted=True)
+    (tmp_path / "site/.htaccess").touch()
 
     command("export_collection", "--format=iiif", "--output", tmp_path / "site")
 
     assert [path.parent.name for path in (tmp_path / "site").rglob("*.jpg")] == [str(paintings[1].pk)] * 2
-    assert [path.name for path in tmp_path.glob("*site*")] == ["site"]
+    assert sorted(path.name for path in (tmp_path / "site").iterdir()) == [".htaccess", "collection.json", "paintings"]
     with pytest.raises(CommandError, match="holds other files"):
         command("export_collection", "--format=iiif", "--output", tmp_path)
 

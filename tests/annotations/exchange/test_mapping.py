@@ -116,3 +116,14 @@ def test_real_exports_import_untouched(tmp_path, name, columns):
 def test_real_files_that_list_no_works_say_what_is_missing(name):
     with pytest.raises(CommandError, match="no column for a title, a picture file"):
         command("import_collection", real_file(f"exports/{name}.csv"))
+
+
+def test_a_kept_column_is_the_same_in_another_case(tmp_path):
+    import_rows(tmp_path, {"title": "Dawn", "room_no": "4"})
+    assert import_rows(tmp_path, {"title": "Dawn", "Room No": "5"})[0].other_columns == {"room_no": "5"}
+
+
+@pytest.mark.parametrize("number", ["12.0", "1.23457E+11"])
+def test_an_id_that_looks_mangled_is_kept_and_pointed_out(tmp_path, number):
+    assert f"has {number}. Has a program taken it for a number?" in import_sheet(tmp_path, {"id": number, "title": "A"})
+    assert Painting.objects.get().museum_id == number

@@ -73,7 +73,7 @@ def test_any_text_survives(read, cells, delimiter):
     ("content", "cause"),
     [
         ("name,born\nManet,1832\n", "no column headed “id”"),
-        ("", "no column headed “id”"),
+        ("", "a.csv is empty"),
         ("id,title\n", "no paintings"),
         (b"PK\x03\x04\x00\x00" * 20, "not plain text"),
         ("id,title\n1,Été à Noël\n".encode() + b"2,\xe9", "line 3: the text is not utf-8"),
@@ -90,11 +90,12 @@ def test_an_ambiguous_file_is_refused_with_its_cause(read, content, cause):
     ("row", "cause"),
     [
         ("2,Apples, Pears,no", "more cells than there are headings"),
+        ("Total,,1", "looks like the sheet’s total"),
         (",Apples,no", "no id, accession number or file"),
         ("2,Apples,maybe", "“restricted” is “maybe”"),
         (f"2,{'a' * 2001},no", "“title” is longer than 2,000"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_doubtful_row_is_refused_alone(read, row, cause):
     good, doubtful = read(f"id,title,restricted\n1,Dawn,no\n{row}\n")
