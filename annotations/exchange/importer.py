@@ -4,7 +4,6 @@ import gc
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -17,14 +16,14 @@ from annotations.exchange.columns import NUMBERS
 from annotations.exchange.matching import Identity, namesakes
 from annotations.exchange.pictures import prepared_images
 from annotations.exchange.records import Outcome, Record, Result, Source
-from annotations.exchange.storing import Batch, details
-from ml.images import UnreadableImage
+from annotations.exchange.storing import Batch, Entry, details
 from ml.progress import Progress, no_progress
 
 RECORDS_AT_ONCE = 900
 PICTURES_AT_ONCE = 64
 _NAMED_BY_HASH = re.compile(r"[0-9a-f]{64}(?=/)")  # as an export names a picture whose own name will not do
 
+Picture = Image | str  # or the reason why the one that a record names is missing
 # Told of each batch: how many records came before it, and its results. It shares the batch's transaction.
 Report = Callable[[int, list[Result]], None]
 
@@ -87,25 +86,23 @@ class _Import:
         self._described_by: dict[int, Record] = {}  # so that no painting is written by two records
         self._entered_uris: set[tuple[str, str]] = set()
 
-    def prepare(self, results: list[Result]) -> list[tuple[Result, Image | str]]:
-        """The records to store, each with its picture or the reason why the one that it names is missing."""
-        records = [result.record for result in results]
-        paths = [record.path for record in records if record.path and not record.problem]
-        pictures: dict[Path | None, Image | UnreadableImage] = dict(
-            prepared_images(paths, store=not self._dry_run).items()
-        )
-        hashes = [_NAMED_BY_HASH.match(record.file_as_written) for record in records]
-        stored = Image.objects.in_bulk([match[0] for match in hashes if match], field_name="sha256")
-        not_found = _("no such file was found")
-        prepared = []
-        for result, record, match in zip(results, records, hashes, strict=True):
-            picture = (
-                pictures.get(record.path) or (match and stored.get(match[0])) or (record.file_as_written and not_found)
-            )
-            prepared.append((result, picture if isinstance(picture, Image) else str(picture)))
-        return [(result, picture) for result, picture in prepared if self._is_sound(result, picture)]
+    def prepare(self, results: list[Result]) -> list[tuple[Result, Picture]]:
+        """The records to store. Decoding their pictures takes long, and so comes before the transaction."""
+        pictures = self._pictures([result.record for result in results])
+        return [pair for pair in zip(results, pictures, strict=True) if self._is_sound(*pair)]
 
-    def _is_sound(self, result: Result, picture: Image | str) -> bool:
+    def _pictures(self, records: list[Record]) -> Iterator[Picture]:
+        read = prepared_images([r.path for r in records if r.path and not r.problem], store=not self._dry_run)
+        hashes = [match[0] if (match := _NAMED_BY_HASH.match(r.file_as_written)) else "" for r in records]
+        stored = Image.objects.in_bulk(set(hashes) - {""}, field_name="sha256")
+        not_found = _("no such file was found")
+        for record, sha256 in zip(records, hashes, strict=True):
+            if record.path in read:
+                yield picture if isinstance(picture := read[record.path], Image) else str(picture)
+            else:
+                yield stored.get(sha256) or (not_found if record.file_as_written else "")
+
+    def _is_sound(self, result: Result, picture: Picture) -> bool:
         """Whether to store the record. If not, its result says why."""
         record = result.record
         if record.problem:
@@ -127,18 +124,13 @@ class _Import:
                 result.outcome = Outcome.REFUSED
         return first is record
 
-    def store(self, sound: list[tuple[Result, Image | str]]) -> None:
+    def store(self, sound: list[tuple[Result, Picture]]) -> None:
         if not sound:
             return
         with transaction.atomic():
             with recording(self._change) as ledger:
                 saved = saved_images([picture for _result, picture in sound if isinstance(picture, Image)])
-                entries = [
-                    (result, self._identity(result.record, saved[picture.sha256].pk), "")
-                    if isinstance(picture, Image)
-                    else (result, self._identity(result.record, None), picture)
-                    for result, picture in sound
-                ]
+                entries = [self._entry(result, picture, saved) for result, picture in sound]
                 Batch(self._source, entries, ledger, self._described_by, self._entered_uris).store()
             transaction.set_rollback(self._dry_run)
         if self._dry_run:
@@ -149,6 +141,8 @@ class _Import:
             elif result.outcome == Outcome.ADDED and result.painting_id:
                 self._described_by[result.painting_id] = result.record
 
-    def _identity(self, record: Record, image_id: int | None) -> Identity:
-        museum_id, accession_number = record.values.get("museum_id", ""), record.values.get("accession_number", "")
-        return Identity(museum_id, accession_number, image_id, self._namesakes.get(record.file_as_written, ()))
+    def _entry(self, result: Result, picture: Picture, saved: dict[str, Image]) -> Entry:
+        record = result.record
+        image_id, problem = (saved[picture.sha256].pk, "") if isinstance(picture, Image) else (None, picture)
+        numbers = record.values.get("museum_id", ""), record.values.get("accession_number", "")
+        return Entry(result, Identity(*numbers, image_id, self._namesakes.get(record.file_as_written, ())), problem)

@@ -38,7 +38,7 @@ def namesakes(records: Sequence[Record]) -> dict[str, list[int]]:
 
 
 def _waiting_for(pictures: set[str]) -> dict[str, list[int]]:
-    """The paintings without a picture that name one of these or, naming none, have the number that it is named after."""
+    """The paintings without a picture that name one of these or, naming none, whose number is its name."""
     waiting = Painting.objects.present().filter(image=None)
     if len(pictures) == 1:  # as each upload comes, which must not read every name
         waiting = waiting.filter(search__text__contains=" ".join(words(PurePosixPath(*pictures).stem)))

@@ -16,7 +16,6 @@ from annotations.exchange.paths import by_stem, files_near, paired
 from annotations.exchange.records import Record, Source
 from ml.text import fold
 
-_TOTAL = re.compile(r"\s*(grand |sub)?totals?(\s*$|[: ])", re.IGNORECASE)
 _MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+\.0")  # 1.23457E+11, or the 12.0 of a data frame
 
 
@@ -106,8 +105,6 @@ class _RowReader:
             )
         elif values.pop("record_change", "") in ("deleted", "withdrawn"):
             record.problem = _("the file lists it as deleted, and an import deletes nothing")
-        elif not values.get("title") and _TOTAL.match(cells[0]):
-            record.problem = _("it looks like the sheet’s total, not like a painting")
         elif not any(map(values.get, KEY_FIELDS)):
             record.problem = record.problem or _("it has no id, accession number or file")
         return record

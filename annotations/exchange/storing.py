@@ -1,6 +1,7 @@
 """Writes one batch of records: adds the new paintings, and revises those that are there."""
 
-from typing import Any
+import re
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -8,7 +9,7 @@ from annotations.collection.differences import described
 from annotations.collection.history import BOOKKEEPING, Ledger, field_label, links_of
 from annotations.collection.models import Painting, PaintingTag, Revision
 from annotations.collection.names import artist_ids, tag_ids
-from annotations.collection.provenance import Origin, provenance
+from annotations.collection.provenance import Origin, Provenance, provenance
 from annotations.collection.terms import Term, enter_terms
 from annotations.core.errors import Refusal
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, NUMBERS, kept_heading
@@ -17,7 +18,13 @@ from annotations.exchange.matching import Identity, Matcher
 from annotations.exchange.merging import Lookups, Values, merge, new_painting
 from annotations.exchange.records import Outcome, Record, Result, Source
 
-Entry = tuple[Result, Identity, str]  # with the reason why the picture that it names is missing, if it is
+_TOTAL = re.compile(r"(grand |sub)?totals?($|[: ])", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    result: Result
+    identity: Identity
+    picture_problem: str  # why the picture that it names is missing, if it is
 
 
 def details(record: Record, *, others: bool = True) -> Values:
@@ -40,10 +47,10 @@ class Batch:
         self._entries = entries
         self._ledger = ledger
         self._described_by = described_by
-        self._matcher = Matcher([identity for _result, identity, _missing in entries])
+        self._matcher = Matcher([entry.identity for entry in entries])
         self._enter_uris(entered_uris)
         paintings = self._matcher.paintings
-        sides = [result.record.values for result, *_rest in entries] + [p.imported for p in paintings.values()]
+        sides = [entry.result.record.values for entry in entries] + [p.imported for p in paintings.values()]
         self._lookups = Lookups(
             artists=artist_ids(side.get("artist", "") for side in sides),
             tags=tag_ids(label for side in sides for label in side.get("tags", ())),
@@ -53,25 +60,18 @@ class Batch:
         )
         self._echoes = Echoes(paintings if self._is_export else (), self._lookups)
         self._picture_left_out = _("the picture %(file)s was left out: %(reason)s")
-        self._additions: list[tuple[Result, Any]] = []
+        self._additions: list[tuple[Result, tuple[Values, dict[int, Provenance]]]] = []
         self._edits: list[tuple[Painting, Values]] = []
         self._revisions: list[Revision] = []
         self._result_for: dict[int | None, Result] = {}
 
     def store(self) -> None:
-        for result, identity, missing in self._entries:
-            result.remarks += result.record.remarks
+        for entry in self._entries:
+            entry.result.remarks += entry.result.record.remarks
             try:
-                if result.record.is_picture and (waiting := self._matcher.waiting_for(identity)):
-                    self._give_picture(waiting, result, identity)
-                elif painting := self._matcher.find(
-                    identity._replace(namesakes=()) if result.record.is_picture else identity, self._described_by
-                ):
-                    self._update(painting, result, identity, missing)
-                else:
-                    self._add(result, identity, missing)
+                self._plan(entry)
             except Refusal as reason:
-                result.refuse(reason)
+                entry.result.refuse(reason)
         for revision, differences in described([*self._revisions, *self._ledger.revise_many(self._edits)]):
             if changed := sorted(revision.after.keys() - BOOKKEEPING):
                 result = self._result_for[revision.painting_id]
@@ -82,10 +82,22 @@ class Batch:
         for (result, _addition), pk in zip(self._additions, added, strict=True):
             result.outcome, result.painting_id = Outcome.ADDED, pk
 
+    def _plan(self, entry: Entry) -> None:
+        identity = entry.identity
+        if entry.result.record.is_picture:
+            if waiting := self._matcher.waiting_for(identity):
+                self._give_picture(entry, waiting)
+                return
+            identity = identity._replace(namesakes=())
+        if painting := self._matcher.find(identity, self._described_by):
+            self._update(entry, painting)
+        else:
+            self._add(entry)
+
     def _enter_uris(self, entered: set[tuple[str, str]]) -> None:
         """Each is remarked on at most once, in the first row that gives it."""
         first_with: dict[tuple[str, str], Result] = {}
-        for result, _identity, _missing in self._entries:
+        for result, _identity, _problem in self._entries:
             for pair in result.record.tag_uris.items():
                 if pair not in entered:
                     entered.add(pair)
@@ -94,31 +106,31 @@ class Batch:
         for entry, result in zip(enter_terms(self._ledger, terms, listed=False), first_with.values(), strict=True):
             result.remarks += entry.remarks
 
-    def _add(self, result: Result, identity: Identity, missing: str) -> None:
-        record = result.record
-        says_more = any(value for name, value in record.values.items() if name not in (*NUMBERS, "other_columns"))
-        if not (says_more or self._is_export):
-            raise Refusal(_("it matches no painting, and gives no title, file or other detail to make one from"))
-        self._remark_on_picture(result, missing)
+    def _add(self, entry: Entry) -> None:
+        result, identity, record = entry.result, entry.identity, entry.result.record
+        if not self._is_export:
+            if not any(value for name, value in record.values.items() if name not in (*NUMBERS, "other_columns")):
+                raise Refusal(_("it matches no painting, and gives no title, file or other detail to make one from"))
+            if _TOTAL.match(identity.museum_id or identity.accession_number):
+                raise Refusal(_("it looks like the sheet’s total, not like a painting"))
+        self._remark_on_picture(entry)
         result.lacks_picture = identity.image_id is None
         for twin in self._matcher.showing(identity.image_id)[:1]:
             result.remarks.append(_("“%(painting)s” has the same picture") % {"painting": twin})
         self._additions.append((result, new_painting(record, identity.image_id, self._lookups)))
 
-    def _give_picture(self, paintings: list[Painting], result: Result, identity: Identity) -> None:
+    def _give_picture(self, entry: Entry, paintings: list[Painting]) -> None:
+        result, picture = entry.result, dict.fromkeys(["image_id", "imported_image_id"], entry.identity.image_id)
         for painting in paintings:
-            values: Values = dict.fromkeys(["image_id", "imported_image_id"], identity.image_id)
-            self._edits.append(
-                (painting, values | {"file_name": painting.file_name or result.record.values["file_name"]})
-            )
+            file_name = painting.file_name or result.record.values["file_name"]
+            self._edits.append((painting, {**picture, "file_name": file_name}))
             self._result_for[painting.pk] = result
         result.outcome, result.painting_id = Outcome.UPDATED, paintings[0].pk
-        result.remarks.append(
-            _("now the picture of %(paintings)s") % {"paintings": ", ".join(f"“{p}”" for p in paintings)}
-        )
+        names = ", ".join(f"“{painting}”" for painting in paintings)
+        result.remarks.append(_("now the picture of %(paintings)s") % {"paintings": names})
 
-    def _update(self, painting: Painting, result: Result, identity: Identity, missing: str) -> None:
-        record = result.record
+    def _update(self, entry: Entry, painting: Painting) -> None:
+        result, identity, record = entry.result, entry.identity, entry.result.record
         incoming, image_id = _applicable(record, identity, painting)
         result.painting_id = painting.pk
         if (first := self._described_by.setdefault(painting.pk, record)) is not record:
@@ -129,12 +141,9 @@ class Batch:
             result.remarks.append(_("it was deleted, and stays so until someone brings it back"))
             return
         result.lacks_picture = not (painting.image_id or image_id)
-        if (
-            result.lacks_picture
-            or record.path
-            or not (identity.namesakes or painting.file_name == incoming.get("file_name", painting.file_name))
-        ):
-            self._remark_on_picture(result, missing)
+        names_its_picture = painting.pk in identity.namesakes or painting.file_name == record.values.get("file_name")
+        if result.lacks_picture or record.path or not names_its_picture:
+            self._remark_on_picture(entry)
 
         outdated: list[str] = []
         if self._is_export:
@@ -150,22 +159,18 @@ class Batch:
             message = _("kept the %(field)s that a cataloger gave it")
             result.remarks.append(message % {"field": field_label(painting, name)})
 
-    def _remark_on_picture(self, result: Result, missing: str) -> None:
-        if missing:
-            result.remarks.append(
-                self._picture_left_out % {"file": result.record.values["file_name"], "reason": missing}
-            )
+    def _remark_on_picture(self, entry: Entry) -> None:
+        if entry.picture_problem:
+            about = {"file": entry.result.record.values["file_name"], "reason": entry.picture_problem}
+            entry.result.remarks.append(self._picture_left_out % about)
 
 
 def _applicable(record: Record, identity: Identity, painting: Painting) -> tuple[Values, int | None]:
-    """What the record was found by says nothing of the keys above it, nor a picture of its file's name."""
+    """What the record was found by says nothing of the keys above it, and a file's name never overrules a sheet."""
     if identity.museum_id or identity.accession_number:
-        values = {name: value for name, value in record.values.items() if value or name != "museum_id"}
-        return values, identity.image_id
-    if record.is_picture:  # and what that name suggests never overrules a sheet
-        return {
-            name: value
-            for name, value in details(record).items()
-            if not painting.imported.get(name) and not (painting.museum_id or painting.accession_number)
-        }, None
-    return details(record), None if painting.image_id else identity.image_id
+        return {name: value for name, value in record.values.items() if value or name != "museum_id"}, identity.image_id
+    if not record.is_picture:
+        return details(record), None if painting.image_id else identity.image_id
+    if painting.museum_id or painting.accession_number:
+        return {}, None
+    return {name: value for name, value in details(record).items() if name not in painting.imported}, None

@@ -127,3 +127,8 @@ def test_a_kept_column_is_the_same_in_another_case(tmp_path):
 def test_an_id_that_looks_mangled_is_kept_and_pointed_out(tmp_path, number):
     assert f"has {number}. Has a program taken it for a number?" in import_sheet(tmp_path, {"id": number, "title": "A"})
     assert Painting.objects.get().museum_id == number
+
+
+def test_a_total_row_is_no_painting(tmp_path):
+    output = import_sheet(tmp_path, {"id": "1", "date": "1600"}, {"id": "Total", "date": "1600"})
+    assert "row 3: refused: it looks like the sheet’s total" in output

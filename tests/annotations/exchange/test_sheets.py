@@ -90,12 +90,11 @@ def test_an_ambiguous_file_is_refused_with_its_cause(read, content, cause):
     ("row", "cause"),
     [
         ("2,Apples, Pears,no", "more cells than there are headings"),
-        ("Total,,1", "looks like the sheet’s total"),
         (",Apples,no", "no id, accession number or file"),
         ("2,Apples,maybe", "“restricted” is “maybe”"),
         (f"2,{'a' * 2001},no", "“title” is longer than 2,000"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_a_doubtful_row_is_refused_alone(read, row, cause):
     good, doubtful = read(f"id,title,restricted\n1,Dawn,no\n{row}\n")
