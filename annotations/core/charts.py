@@ -63,3 +63,4 @@ class HeatMap(Drawable):
     value_range: tuple[float, float] = (0, 1)
     marked: Sequence[tuple[int, int]] = ()  # (row, column) of the cells that get a dot
     size: tuple[float, float] = (6.4, 5.2)
+    dark_is_low: bool = False

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.transforms import Bbox
 
 from annotations.core.charts import Chart, Drawable, HeatMap, Series
 from annotations.core.text import one_line
@@ -75,6 +76,7 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
         crowded = sum(map(len, categories)) > 9 * chart.size[0]
         slant: Any = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
         axes.set_xticks(range(len(categories)), _short(categories), **slant)
+        axes.set_xlim(-0.6, len(categories) - 0.4)
     elif chart.log_x:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
@@ -101,12 +103,25 @@ def _draw_series(axes: Axes, series: Series, x: np.ndarray, number: int, bar_wid
         axes.plot(x, series.y, marker=marker, markersize=4, markevery=max(1, len(x) // 12), **look)
     if len(series.low) and series.mark != "band":
         axes.vlines(x, series.low, series.high, INK if series.mark == "bars" else colour, linewidth=1)
-    for label, *point in zip(_short(series.labels), x, series.y, strict=False):
-        axes.annotate(label, (point[0], point[1]), (4, 4), textcoords="offset points", fontsize=8)
+    if series.labels:
+        _label_points(axes, _short(series.labels), np.column_stack([x, series.y]))
+
+
+def _label_points(axes: Axes, labels: list[str], points: np.ndarray) -> None:
+    """To the right of each point, and moved up or down where another label is in the way."""
+    axes.autoscale_view()
+    taken: list[Bbox] = []
+    for label, point in zip(labels, points, strict=False):
+        left, middle = axes.transData.transform(point) * 72 / axes.figure.dpi
+        boxes = {rise: Bbox.from_bounds(left, middle + rise, 4.8 * len(label), 9) for rise in (3, -9, 13, -19)}
+        rise = next((rise for rise, box in boxes.items() if not box.count_overlaps(taken)), 3)
+        taken.append(boxes[rise])
+        axes.annotate(label, (point[0], point[1]), (5, rise), textcoords="offset points", fontsize=8)
 
 
 def _draw_heat_map(axes: Axes, chart: HeatMap) -> None:
     colours = LinearSegmentedColormap.from_list("tint", ["#eef4f5", COLOURS[0], "#12333c"], N=32)
+    colours = colours.reversed() if chart.dark_is_low else colours
     cells = axes.pcolormesh(np.array(chart.values, float), cmap=colours, clim=chart.value_range)
     axes.figure.colorbar(cells, label=chart.value_label)
     axes.set_xticks(np.arange(len(chart.columns)) + 0.5, _short(chart.columns), rotation=90)

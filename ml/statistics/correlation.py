@@ -42,12 +42,19 @@ def kendall(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
     return _with_interval(result.statistic, result.pvalue, len(x), 0.437 / (len(x) - 4) * _ties(x) * _ties(y))
 
 
-def standing(values: ArrayLike) -> Floats:
-    """The percentage of the values that each is above, with ties counted by half."""
+def rank_gaps(ratings: ArrayLike, metric: ArrayLike) -> Floats:
+    """How far each title ranks higher by its rating than by the metric, in percent of the titles.
+
+    Tied values span a range of ranks, and only the gap beyond it counts: a metric that gives half of the titles 0
+    does not disagree with people who dislike one of them.
+    """
     from scipy.stats import rankdata
 
-    ranks = rankdata(values)
-    return 100 * (ranks - 0.5) / len(ranks)
+    (least_by_people, least_by_metric), (most_by_people, most_by_metric) = (
+        rankdata([ratings, metric], end, axis=1) for end in ("min", "max")
+    )
+    gaps = np.maximum(0, least_by_people - most_by_metric) - np.maximum(0, least_by_metric - most_by_people)
+    return 100 * gaps / len(gaps)
 
 
 def _checked(ratings: ArrayLike, metric: ArrayLike, fewest: int) -> tuple[Floats, Floats]:

@@ -18,7 +18,7 @@ def mean(ratings: Ratings) -> Estimate:
     value = float(ratings.score.mean())
     weights = np.full(len(ratings), 1 / len(ratings))
     margin = _margin(ratings, weights * (ratings.score - value), weights)
-    return Estimate(value, max(SCALE[0], value - margin), min(SCALE[-1], value + margin))
+    return _within(SCALE[0], SCALE[-1], value, margin)
 
 
 def difference(ratings: Ratings, first: Mask, second: Mask) -> Estimate:
@@ -29,14 +29,17 @@ def difference(ratings: Ratings, first: Mask, second: Mask) -> Estimate:
     means = weights @ ratings.score
     errors = weights * (ratings.score - means[:, None])
     margin = _margin(ratings, errors[0] - errors[1], weights.mean(axis=0))
-    value, widest = float(means[0] - means[1]), SCALE[-1] - SCALE[0]
-    return Estimate(value, max(-widest, value - margin), min(widest, value + margin))
+    return _within(SCALE[0] - SCALE[-1], SCALE[-1] - SCALE[0], float(means[0] - means[1]), margin)
 
 
 def on_common_paintings(ratings: Ratings, first: Mask, second: Mask) -> Mask:
     """The ratings of either side, for the paintings on which both were rated."""
     common = np.intersect1d(ratings.painting[first], ratings.painting[second])
     return (first | second) & np.isin(ratings.painting, common)
+
+
+def _within(least: int, most: int, value: float, margin: float) -> Estimate:
+    return Estimate(value, *np.clip([value - margin, value + margin], least, most).tolist())
 
 
 def _require_enough(ratings: Ratings) -> None:

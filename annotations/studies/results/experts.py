@@ -77,5 +77,13 @@ def _in_pairs(names: list[str], counts: Integers) -> Finding:
     sentences.append(text % {"found": len(marked) // 2, "pairs": shown(len(pairs[0]), 0)})
     title = _("Mann–Whitney p-values between experts, with Holm’s correction")
     table = Table(title, [_("Expert"), *names], [[name, *cells] for name, cells in zip(names, values, strict=True)])
-    chart = HeatMap(_("%(title)s; a dot marks p < 0.05") % {"title": title}, names, names, values, "p", marked=marked)
+    chart = HeatMap(
+        _("%(title)s; a dot marks p < 0.05") % {"title": title},
+        names,
+        names,
+        values,
+        "p",
+        marked=marked,
+        dark_is_low=True,
+    )
     return Finding("pairs", heading, sentences, table, chart, folds_table=True)

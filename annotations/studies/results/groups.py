@@ -76,7 +76,7 @@ def _means(by_panel: dict[str, dict[str, Ratings]], version: str) -> Finding:
         "means",
         _("Mean ratings"),
         [mean_sentence(name, by_panel[panel][WHOLE_SET]) for panel, name in panel_names().items()],
-        Table(title, [*columns, experts, _("SD"), others, _("SD")], rows, note, decimals=2),
+        Table(title, [*columns, experts, _("Experts’ SD"), others, _("Non-experts’ SD")], rows, note, decimals=2),
         Chart(_("%(title)s, with 95%% intervals") % {"title": title}, series, y_range=RATING_RANGE, size=WIDE),
     )
 

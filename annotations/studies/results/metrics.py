@@ -86,8 +86,10 @@ def _across_titles(rated: Observations, whose: str) -> Finding:
         for metric, name in METRICS.items()
     ]
     title = _("Correlation between each title’s mean rating and its metrics (%(whose)s)") % {"whose": whose}
-    columns = [_("Metric"), "n", *(column for name in methods for column in (name, *interval_columns(), "p"))]
-    note = " ".join([_("These p-values are not corrected for the number of metrics."), *_lacking(kendalls, points)])
+    parts = ("%s", _("%s from"), _("%s to"), _("p of %s"))
+    columns = [_("Metric"), "n", *(part % symbol for symbol in "rρτ" for part in parts)]
+    note = _("Pearson’s r, Spearman’s ρ and Kendall’s τ, each with its 95% interval and its uncorrected p-value.")
+    note = " ".join([note, *_lacking(kendalls, points)])
     series = [
         with_bars(name, list(METRICS.values()), [_cells(r)[0] for r in results.values()], list(results.values()))
         for name, results in found.items()

@@ -21,7 +21,7 @@ from annotations.studies.results.findings import (
 )
 from annotations.studies.results.observations import Observations, Title
 from ml.metrics.names import METRICS
-from ml.statistics.correlation import Correlation, pearson, standing
+from ml.statistics.correlation import Correlation, pearson, rank_gaps
 from ml.statistics.results import NotEnoughData
 
 MOST_POINTS = 1_000
@@ -81,26 +81,24 @@ def _trend(found: Correlation | NotEnoughData, points: str) -> str:
 
 
 def _disagreements(points: list[tuple[Title, float]], metric: str, whose: str) -> Finding:
-    by_people = standing([mean for _title, mean in points])
-    by_metric = standing([title.scores[metric] for title, _mean in points])
-    lead = by_people - by_metric
-    widest = np.argsort(-np.abs(lead), kind="stable")
-    chosen = [row for side in (1, -1) for row in widest[side * lead[widest] > 0][:DISAGREEMENTS_EACH_WAY]]
-
-    name, cards = METRICS[metric], []
+    name, key = METRICS[metric], f"disagreements-with-{metric}"
+    heading = _("Where people and %(metric)s disagree most") % {"metric": name}
+    # Rounded as they are shown, since a smoothed 0.0001 is no verdict of the metric's.
+    leads = rank_gaps([mean for _title, mean in points], [round(title.scores[metric], 1) for title, _mean in points])
+    widest = np.argsort(-np.abs(leads), kind="stable")
+    chosen = [row for side in (1, -1) for row in widest[side * leads[widest] > 0][:DISAGREEMENTS_EACH_WAY]]
+    if not chosen:
+        return Finding(key, heading, [_("No title ranks higher by one than by the other, ties apart.")])
+    cards = []
     rows: list[list[Cell]] = []
     for row in chosen:
-        title, mean = points[row]
-        figures = [mean, title.scores[metric], float(by_people[row]), float(by_metric[row])]
-        rows.append([title.text, title.real_title, title.painting_key, *figures])
-        text = _("People like it more: %(mean)s, %(metric)s %(score)s")
-        if lead[row] < 0:
-            text = _("People like it less: %(mean)s, %(metric)s %(score)s")
-        cards.append(Card(title, text % {"mean": shown(mean, 1), "metric": name, "score": shown(figures[1], 1)}))
-    heading = _("Where people and %(metric)s disagree most") % {"metric": name}
-    if not rows:
-        return Finding(f"disagreements-with-{metric}", heading, [_("Both put the titles in the same order.")])
-    columns = [_("Title"), _("Real title"), _("Painting"), _("Mean rating"), name]
-    table = Table(f"{heading} ({whose})", [*columns, _("Percentile by people"), _("Percentile by the metric")], rows)
+        (title, mean), lead = points[row], float(leads[row])
+        rows.append([title.text, title.real_title, title.painting_key, mean, title.scores[metric], lead])
+        verdict = _("People rank it higher") if lead > 0 else _("People rank it lower")
+        cards.append(Card(title, f"{verdict}: {shown(mean, 1)}/5, {name} {shown(title.scores[metric], 1)}"))
+    columns = [_("Title"), _("Real title"), _("Painting"), _("Mean rating"), name, _("Gap")]
+    note = _("The gap is how much higher people rank a title than the metric does, in percent of the titles.")
     sentence = _("These titles stand furthest apart in the two rankings; with few raters, part of a gap is chance.")
-    return Finding(f"disagreements-with-{metric}", heading, [sentence], table, cards=cards, folds_table=True)
+    return Finding(
+        key, heading, [sentence], Table(f"{heading} ({whose})", columns, rows, note), cards=cards, folds_table=True
+    )

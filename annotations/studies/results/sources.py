@@ -93,13 +93,12 @@ def _differences(ratings: Ratings, sources: dict[str, Mask], whose: str) -> Find
 
 
 def _verdict(first: str, second: str, found: Estimate | NotEnoughData) -> str:
-    pair = _("%(first)s against %(second)s") % {"first": first, "second": second}
     if isinstance(found, NotEnoughData):
-        return not_enough(found, about=pair)
-    if not found.excludes_zero:
-        text = _("%(pair)s: the difference is %(gap)s points (%(interval)s), so either could be the better.")
-    elif found.value > 0:
-        text = _("%(pair)s: the first is rated higher, with a difference of %(gap)s points (%(interval)s).")
+        return not_enough(found, about=_("“%(first)s” against “%(second)s”") % {"first": first, "second": second})
+    if found.value < 0:
+        first, second, found = second, first, Estimate(-found.value, -found.high, -found.low)
+    if found.excludes_zero:
+        text = _("People rate “%(first)s” above “%(second)s”, by %(gap)s points (%(interval)s).")
     else:
-        text = _("%(pair)s: the first is rated lower, with a difference of %(gap)s points (%(interval)s).")
-    return text % {"pair": pair, "gap": number(found.value), "interval": interval(found)}
+        text = _("“%(first)s” leads “%(second)s” by %(gap)s points (%(interval)s), so either could be the better.")
+    return text % {"first": first, "second": second, "gap": number(found.value), "interval": interval(found)}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from annotations.core.charts import Chart, HeatMap, Series
 from annotations.core.spreadsheets import escaped, unescaped
-from annotations.core.tables import Table
+from annotations.core.tables import PValue, Table
 
 AWKWARD = "<script>$5 & $6\x00 日本語"
 
@@ -43,3 +43,17 @@ def test_charts_need_no_inline_style_and_keep_text_as_text():
         assert "style" not in chart.svg
         assert "<script>" not in chart.svg
         assert any("$5 & $6" in text for text in ElementTree.fromstring(chart.svg).itertext())
+
+
+def test_a_p_value_is_never_shown_as_zero():
+    table = Table("Tests", ["Test", "p"], [["a", PValue(0.0004)], ["b", PValue(0.0496)]])
+    assert table.shown_rows == [["a", "< 0.001"], ["b", "0.050"]]
+    assert "a,0.0004" in table.as_csv()
+
+
+def test_the_labels_of_close_points_do_not_cover_each_other():
+    points = Series("", [0, 0.01, 9], [0, 0, 9], "points", labels=["First", "Second", "Far"])
+    heights = {
+        text.text: text.get("y") for text in ElementTree.fromstring(Chart("", [points]).svg).findall(".//{*}text")
+    }
+    assert abs(float(heights["First"]) - float(heights["Second"])) >= 9

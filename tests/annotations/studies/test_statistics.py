@@ -76,11 +76,11 @@ def test_the_tests_are_scipys_on_the_models_titles(rated):
 
 def test_the_sentences_find_the_simulated_effects(rated):
     found = findings(Observations.of(rated), metric="semantic")
-    assert found["differences"].sentences[0].startswith("starter against titles-1: the first is rated lower")
+    assert found["differences"].sentences[0].startswith("People rate “titles-1” above “starter”, by 0.")
     assert re.match("Semantic has the highest.*significant at 5% for Semantic.$", found["across-titles"].sentences[0])
     assert "none is significant" in found["across-groups"].sentences[0]
     assert "does not show that they agree" in found["panels"].sentences[0]
-    leads = [row[-2] - row[-1] for row in found["disagreements-with-semantic"].table.rows]
+    leads = [row[-1] for row in found["disagreements-with-semantic"].table.rows]
     assert leads[:5] == sorted(leads[:5], reverse=True)
     assert min(leads[:5]) > 0 > max(leads[5:])
 
@@ -144,7 +144,7 @@ def test_every_table_and_chart_can_be_had_as_a_file(ada, rated, paintings):
     assert {response.status_code for response in files.values()} == {200}
     table = list(csv.reader(io.StringIO(files["means.csv"].content.decode("utf-8-sig"))))
     assert float(table[-1][3]) == pytest.approx(np.mean(scores("titles-1")))
-    assert r"Kendall’s $\tau$" in files["across-titles.tex"].text
+    assert r"$\tau$ from & $\tau$ to" in files["across-titles.tex"].text
     assert not ElementTree.fromstring(files["titles-by-cider.svg"].content).findall(".//{*}a")
     links = re.findall(r'<a href="([^"]+)"', files["titles-by-cider.html"].text)
     assert sorted(links) == sorted(painting.get_absolute_url() for painting in paintings)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ml.statistics.correlation import kendall, pearson, spearman, standing
+from ml.statistics.correlation import kendall, pearson, rank_gaps, spearman
 from ml.statistics.results import Lack, NotEnoughData
 from tests.simulated_panels import correlation_coverage, simulated_metric
 
@@ -63,5 +63,5 @@ def test_too_little_says_what_is_lacking(method, ratings, metric, lack):
     assert raised.value.lack == lack
 
 
-def test_tied_values_stand_together():
-    assert standing([0, 0, 0, 7]).tolist() == [37.5, 37.5, 37.5, 87.5]
+def test_a_tie_is_no_disagreement():
+    assert rank_gaps([1, 3, 4, 5, 2], [0, 0, 0, 0, 7]).tolist() == [0, 0, 0, 20, -60]
