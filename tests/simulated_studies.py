@@ -1,7 +1,5 @@
-"""Studies that no model made, and raters who are not people. For tests and benchmarks only."""
+"""Studies that no model made, with ratings that no person gave. For tests and benchmarks only."""
 
-import json
-import re
 from itertools import cycle
 
 import numpy as np
@@ -64,37 +62,3 @@ def add_simulated_ratings(study, experts, others, hand=None):
             for noise, (item, level) in zip(rng.normal(0, 0.8, hand or len(items)), deck, strict=False)
         )
     return raters
-
-
-class SimulatedRater:
-    """Does what the page's script does, through Django's test client or an httpx one."""
-
-    def __init__(self, client, link):
-        self.client, self.link = client, link
-        self.questions = []
-
-    def open(self):
-        page = self.client.get(self.link)
-        if found := re.search(r'<script id="questions".*?>(.*?)</script>', page.text):
-            self.questions = json.loads(found[1])
-        self.fields = dict(re.findall(r'<input type="hidden" name="(\w+)" value="(\w+)"', page.text))
-        return page
-
-    def post(self, url, **fields):
-        return self.client.post(url, data=self.fields | fields)
-
-    def begin(self):
-        self.open()
-        assert self.post(self.link).status_code == 302
-        self.open()
-        return self
-
-    def answer(self, number, score, revision=1, **more):
-        return self.post(self.questions[number]["send"], score=score, revision=revision, **more)
-
-    def answer_all(self, score, **more):
-        for number, question in enumerate(self.questions):
-            assert (
-                self.answer(number, score(question["title"]) if callable(score) else score, **more).status_code == 200
-            )
-        return self

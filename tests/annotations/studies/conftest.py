@@ -3,7 +3,8 @@ from django.test import Client
 
 from annotations.studies.models import DECOY, REAL, Panel
 from tests.helpers import import_rows
-from tests.simulated_studies import SimulatedRater, simulated_study
+from tests.simulated_raters import SimulatedRater
+from tests.simulated_studies import simulated_study
 
 COLOURS = ["red", "green", "blue", "gold"]
 

@@ -1,0 +1,128 @@
+"""A study from its design to its statistics, with the real server, worker and browsers."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.helpers import eventually
+from tests.small_museum import small_museum
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
+WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "preload": False}
+LOOKING_MS = 400  # an answer that comes sooner is taken for a double tap
+
+
+@pytest.fixture
+def stranger(browser):
+    contexts, errors = [], []
+
+    def follow(link, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(link)
+        return page
+
+    yield follow
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+def check(page):
+    violations = Axe().run(page, options=WCAG).response["violations"]
+    assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def look_at(page, number):
+    expect(page.locator("#count")).to_have_text(f"{number} of 4")
+    expect(page.locator("figure img")).to_be_visible()
+    page.wait_for_timeout(LOOKING_MS)
+
+
+def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(home, join, stranger, tmp_path):
+    def stored():
+        return home.query("SELECT score, comment FROM studies_rating ORDER BY id")
+
+    site = home.start(small_museum(tmp_path, train=0, test=6), "--no-worker")
+    admin = join(site.first_admin_link)
+    admin.goto(f"{site.url}/studies/")
+    admin.get_by_role("link", name="Design a study").click()
+    admin.get_by_label("Name").fill("Spring")
+    admin.get_by_label("From each group").fill("2")
+    check(admin)
+    admin.get_by_role("button", name="Save and preview").click()
+    expect(admin.get_by_text("Waiting for a worker")).to_be_visible()
+    assert home.run("worker", "--until-idle").returncode == 0
+    admin.get_by_role("button", name="Open the study").click()
+    admin.get_by_role("link", name="Get the links").click()
+    expect(admin.get_by_text("work only on this computer")).to_be_visible()
+    check(admin)
+    for_experts, for_others = (
+        admin.get_by_label(panel, exact=True).input_value() for panel in ("Experts", "Non-experts")
+    )
+
+    phone, requests = stranger(for_experts, **PHONE), []
+    phone.on("request", lambda request: requests.append((request.url, request.headers.get("referer"))))
+    check(phone)
+    phone.get_by_role("button", name="I agree").tap()
+    look_at(phone, 1)
+    assert any(url.endswith("/1.jpg") for url, _referer in requests)
+    expect(phone.get_by_role("button", name="Cannot judge")).to_be_in_viewport(ratio=1)
+    check(phone)
+    phone.get_by_role("button", name="Fits poorly").evaluate("button => (button.click(), button.click())")
+    look_at(phone, 2)
+    assert eventually(stored) == [(2, "")]
+
+    phone.context.set_offline(True)
+    phone.get_by_role("button", name="Fits well").tap()
+    expect(phone.get_by_role("alert")).to_contain_text("No connection")
+    phone.context.set_offline(False)
+    expect(phone.get_by_role("alert")).to_be_hidden()
+
+    look_at(phone, 3)
+    phone.route("**/2/", lambda route: route.abort())
+    phone.get_by_role("button", name="Fits perfectly").tap()
+    expect(phone.get_by_role("alert")).to_be_visible()
+    phone.goto("about:blank")  # leaves with an answer unsent
+    assert len(stored()) == 2
+    phone.unroute("**/2/")
+    phone.goto(for_experts)
+    look_at(phone, 4)
+    phone.get_by_role("button", name="Fits perfectly").tap()
+    expect(phone.locator(".code")).to_have_text(re.compile("^[0-9A-F]{10}$"))
+    assert not any("/rate/" in (referer or "") for _url, referer in requests)
+
+    desk = stranger(for_others)
+    desk.get_by_role("button", name="I agree").click()
+    for number, keys in (
+        (1, ["5"]),
+        (2, ["ArrowLeft"]),
+        (1, ["c", *"No 4", "Enter", "1"]),
+        (2, "2"),
+        (3, "0"),
+        (4, "3"),
+    ):
+        look_at(desk, number)
+        for key in keys:
+            desk.keyboard.press(key)
+    expect(desk.get_by_role("heading", name="Thank you")).to_be_visible()
+    assert stored() == [(2, ""), (4, ""), (5, ""), (5, ""), (1, "No 4"), (2, ""), (None, ""), (3, "")]
+
+    admin.get_by_role("link", name="Statistics").click()
+    expect(admin.get_by_text(re.compile("^Experts: 4.00 out of 5"))).to_be_visible()
+    expect(admin.get_by_text(re.compile("^Non-experts: 2.00 out of 5"))).to_be_visible()
+    admin.set_viewport_size(PHONE["viewport"])
+    for section in ("By style group", "People and metrics", "Agreement", "Models compared", "Raters"):
+        admin.get_by_role("link", name=section).click()
+        admin.wait_for_load_state()
+        expect(admin.get_by_text("Drawing the chart")).to_have_count(0)
+        check(admin)
+
+    admin.goto(f"{site.url}/studies/1/statistics/metrics/?metric=image_match")
+    admin.locator("svg a[href^='/paintings/']").last.click()
+    admin.wait_for_url("**/paintings/*/")
