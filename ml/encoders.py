@@ -1,13 +1,16 @@
 """An image–text model that puts pictures and phrases into one space. Importing this loads PyTorch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from math import isqrt
 from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
 from safetensors import SafetensorError
+from torch.nn.functional import normalize
 from transformers import AutoModel, AutoProcessor
 from transformers.utils import logging as transformers_logging
 
@@ -17,6 +20,23 @@ from ml.vectors import Vectors, unit
 
 MAX_ASPECT = 3  # a longer picture is unrecognisable once squeezed into a square
 MAX_SECTIONS = 12
+LAYERS_AFTER_PATCHES = 2  # so late a patch stands for a thing, and still for its own part of the picture
+
+
+@dataclass(frozen=True)
+class Patches:
+    """A picture most of the way through the encoder, with the rest of the way as a function that has a gradient."""
+
+    features: torch.Tensor  # (sections, tokens, width)
+    blank: torch.Tensor  # the same, of plain grey
+    embed: Callable[[torch.Tensor], torch.Tensor]  # from a batch of such to (batch, dimensions)
+    is_wide: bool
+
+    def laid_out(self, values: torch.Tensor) -> torch.Tensor:
+        """From (sections, tokens) to (rows, columns) over the whole picture."""
+        side = isqrt(values.shape[1])
+        grids = values[:, -side * side :].unflatten(1, (side, side))  # some encoders begin with a class token
+        return torch.cat(list(grids), dim=int(self.is_wide))
 
 
 class Encoder:
@@ -33,7 +53,7 @@ class Encoder:
             ) from error
         if not (hasattr(model, "get_image_features") and hasattr(model, "get_text_features")):
             raise ModelUnavailable(f"The model in {folder} does not match images with text, as SigLIP does.")
-        self._model = model.to(device()).eval()
+        self._model = model.to(device()).eval().requires_grad_(False)
 
     @torch.inference_mode()
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
@@ -47,6 +67,25 @@ class Encoder:
     @torch.inference_mode()
     def embed_phrases(self, phrases: Sequence[str]) -> Vectors:
         return _as_vectors(in_batches(self._text_features, phrases, on_cpu=32, on_gpu=512))
+
+    def patches(self, picture: Image.Image) -> Patches:
+        size = (self._model.config.vision_config.image_size,) * 2
+        # Squares, since some encoders would crop anything else.
+        squares = [section.resize(size, self._processor.image_processor.resample) for section in _sections(picture)]
+        grey = Image.new("RGB", size, "grey")
+        layer = self._model.vision_model.encoder.layers[-LAYERS_AFTER_PATCHES:][0]
+        seen: list[torch.Tensor] = []
+        with layer.register_forward_pre_hook(lambda _layer, inputs: seen.append(inputs[0].float())):
+            self._image_features([*squares, grey])
+        features, blank = seen[0][:-1], seen[0][-1:]
+
+        def embed(batch: torch.Tensor) -> torch.Tensor:
+            instead = batch.flatten(0, 1).to(fast_dtype())
+            with layer.register_forward_pre_hook(lambda _layer, inputs: (instead, *inputs[1:])):
+                rows = normalize(self._image_features([grey]).float())
+            return normalize(rows.unflatten(0, batch.shape[:2]).sum(dim=1))
+
+        return Patches(features, blank.expand_as(features), embed, picture.width > picture.height)
 
     def _image_features(self, images: Sequence[Image.Image]) -> torch.Tensor:
         inputs = self._processor.image_processor(images, return_tensors="pt")
