@@ -61,7 +61,7 @@ def _store(entries: list[dict[str, Any]], *fields: str) -> None:
 
 
 def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> list[dict[str, Any]]:
-    spellings = defaultdict(list)
+    spellings: dict[int | None, list[str]] = defaultdict(list)
     for some in batched({painting.get("artist_id") for painting in paintings.values()} - {None}):
         artists = Artist.objects.filter(Q(pk__in=some) | Q(merged_into__in=some)).order_by("pk")
         for pk, merged_into, name in artists.values_list("pk", "merged_into", "name"):

@@ -87,7 +87,8 @@ def _session() -> "Session":
 
 def _works(session: "Session") -> Iterator[dict[str, Any]]:
     """The filters are checked again, and a work that comes on two pages is given once."""
-    seen, skip = set(), 0
+    seen: set[int] = set()
+    skip = 0
     for _page in range(MAX_PAGES):
         query = {"type": "Painting", "has_image": 1, "skip": skip, "limit": PER_PAGE, "fields": _ASKED_FOR}
         try:

@@ -24,21 +24,19 @@ class Echoes:
 
     def removed_from(self, incoming: Values, painting: Painting, image_id: int | None) -> tuple[Values, list[str]]:
         """What is neither the painting's value now nor one that a cataloger has replaced, and the latter's fields."""
-        replaced = self._replaced[painting.pk]
-        news, outdated = {}, []
-        for name, value in incoming.items():
+        news, outdated = {"other_columns": incoming.get("other_columns", {})}, []
+        left_out = {*_TITLES, "tags", "other_columns"}
+        if image_id and image_id == painting.image_id:
+            left_out.add("file_name")  # which the export may have had to change
+        for name in incoming.keys() - left_out:
+            value = incoming[name]
             field, stored = ("artist_id", self._lookups.artists.get(value)) if name == "artist" else (name, value)
-            if name in (*_TITLES, "tags", "other_columns"):
+            if stored == getattr(painting, field):
                 continue
-            if stored == getattr(painting, field) or (
-                name == "file_name" and image_id and image_id == painting.image_id
-            ):
-                continue
-            if any(field in before and before[field] == stored for before in replaced):
-                outdated += [] if field == "reviewed" else [field]
-            else:
+            if not any(field in before and before[field] == stored for before in self._replaced[painting.pk]):
                 news[name] = value
-        news["other_columns"] = incoming.get("other_columns", {})
+            elif field != "reviewed":
+                outdated.append(field)
         return news | self._titles(incoming, painting, outdated) | self._tags(incoming, painting, outdated), outdated
 
     def _titles(self, incoming: Values, painting: Painting, outdated: list[str]) -> Values:

@@ -61,10 +61,16 @@ class ExportForm(forms.Form):
         help_text=_("Every link in it begins with this. Restricted pictures are left out."),
     )
 
+    def clean_base_url(self) -> str:
+        if self.cleaned_data.get("format") == "iiif" and not self.cleaned_data["base_url"]:
+            raise forms.ValidationError(_("The links in a IIIF folder need this address."))
+        return self.cleaned_data["base_url"]
+
     def options(self, filters: dict[str, str]) -> ExportOptions:
         """The page hides what the chosen format does not take."""
-        values = dict(self.cleaned_data)
+        values = self.cleaned_data
         if values["format"] == "iiif":
             return ExportOptions("iiif", filters, base_url=values["base_url"])
         since = values["since"] and timezone.make_aware(datetime.combine(values["since"], time()))
-        return ExportOptions(filters=filters, **values | {"since": since, "base_url": ""})
+        extras = {name: values[name] for name in ("with_suggestions", "with_pictures")}
+        return ExportOptions(values["format"], filters, since, **extras)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -112,7 +113,7 @@ def _named(headings: list[str]) -> list[str]:
 
 
 def _examples(grid: Grid, position: int) -> list[str]:
-    cells = (one_line(cells[position][:80]) for _number, cells in grid.rows[:ROWS_FOR_EXAMPLES])
+    cells = (Truncator(one_line(cells[position][:200])).chars(50) for _number, cells in grid.rows[:ROWS_FOR_EXAMPLES])
     return list(dict.fromkeys(filter(None, cells)))[:EXAMPLES]
 
 

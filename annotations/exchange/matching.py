@@ -42,7 +42,8 @@ def _waiting_for(pictures: set[str]) -> dict[str, list[int]]:
     waiting = Painting.objects.present().filter(image=None)
     if len(pictures) == 1:  # as each upload comes, which must not read every name
         waiting = waiting.filter(search__text__contains=" ".join(words(PurePosixPath(*pictures).stem)))
-    paintings, stems, found = _by_file_name(waiting), by_stem(pictures), defaultdict(list)
+    paintings, stems = _by_file_name(waiting), by_stem(pictures)
+    found: dict[str, list[int]] = defaultdict(list)
     for name, picture in paired(paintings, pictures).items():
         found[picture] += paintings[name]
     for pk, *numbers in waiting.filter(file_name="").values_list("pk", *reversed(NUMBERS)):

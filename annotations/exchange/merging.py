@@ -87,11 +87,9 @@ def merge(painting: Painting, record: Record, incoming: Values, image_id: int | 
 def _as_first_spelt(columns: dict[str, str], kept: dict[str, str]) -> dict[str, str]:
     """A column is the same one when its heading comes in another case."""
     spellings = {label_key(heading): heading for heading in kept.keys() - columns.keys()}
-    return (
-        {spellings.pop(label_key(h), h) if h not in kept else h: text for h, text in columns.items()}
-        if spellings
-        else columns
-    )
+    if not spellings:
+        return columns
+    return {name if name in kept else spellings.pop(label_key(name), name): text for name, text in columns.items()}
 
 
 def _bookkeeping(imported: Values) -> Values:

@@ -53,7 +53,7 @@ def by_stem(names: Iterable[str]) -> dict[str, str]:
 def files_near(folder: Path, names: Collection[str]) -> dict[str, Path]:
     """Those that a sheet in this folder may mean by these names, which may lead out of it or come from elsewhere."""
     entries = cache(_entries)
-    files = {}
+    files: dict[Path, list[str]] = {}
     for parents in {parts_of(name)[:-1] for name in names}:
         for start in range(len(parents) + 1):
             places = [folder]

@@ -62,13 +62,9 @@ class _RowReader:
     def __init__(self, columns: list[Column], grid: Grid) -> None:
         self.columns = columns
         self._headings = grid.headings
+        readers = {name: field.read for name, field in FIELDS.items()} | {KEEP: any_text}
         self._plan = [
-            (
-                position,
-                column.use,
-                kept_heading(column.heading),
-                FIELDS[column.use].read if column.use in FIELDS else any_text,
-            )
+            (position, column.use, kept_heading(column.heading), readers[column.use])
             for position, column in enumerate(columns)
             if column.use != IGNORE
         ]
@@ -137,16 +133,13 @@ class _RowReader:
                 record.remarks = [_("its URIs were left out, since there is not one for each tag")]
 
     def notes(self, records: list[Record]) -> Iterator[str]:
-        if kept := [
-            column.heading
-            for column, heading in zip(self.columns, self._headings, strict=True)
-            if heading and column.use == KEEP
-        ]:
-            yield _("These columns match no field, and are kept as they are: %(headings)s.") % {
-                "headings": ", ".join(kept)
-            }
-        if ignored := [column.heading for column in self.columns if column.use == IGNORE]:
-            yield _("These columns were left out: %(headings)s.") % {"headings": ", ".join(ignored)}
+        notes = {
+            KEEP: _("These columns match no field, and are kept as they are: %(headings)s."),
+            IGNORE: _("These columns were left out: %(headings)s."),
+        }
+        for use, note in notes.items():
+            if headings := [c.heading for c in self.columns if c.use == use and c.heading in self._headings]:
+                yield note % {"headings": ", ".join(headings)}
         yield from self._notes_on_odd_cells()
         for column in self.columns:
             numbers = (record.values.get(column.use, "") for record in records if column.use in NUMBERS)

@@ -36,7 +36,7 @@ def read_source(path: Path, *, mapper: Mapper | None = None) -> Source:
         source.records[0].file_as_written = str(path)
     else:
         raise Refusal(unsupported(path))
-    return _unless_empty(source, path)
+    return _unless_empty(source)
 
 
 @contextmanager
@@ -62,13 +62,11 @@ def opened_source(
 
         if is_sheet(_existing(path)) and (pictures or confined):
             files = contents(pictures).pictures if pictures else {}
-            yield _unless_empty(read_sheet(path, mapper=mapper, pictures=files), path)
+            yield _unless_empty(read_sheet(path, mapper=mapper, pictures=files))
         elif pictures:
-            raise Refusal(
-                _("Pictures can be given apart only for a sheet, which %(path)s is not.") % {"path": path.name}
-            )
+            raise Refusal(_("Only a sheet can have its pictures apart, and %(path)s is none.") % {"path": path.name})
         elif is_archive(path):
-            yield _unless_empty(contents(path).with_its_sheet(path.name, mapper), path)
+            yield _unless_empty(contents(path).with_its_sheet(path.name, mapper))
         else:
             yield read_source(path, mapper=mapper)
 
@@ -93,9 +91,8 @@ def unsupported(path: Path) -> str:
         return _("%(path)s cannot be read. Save it as .xlsx or as “CSV UTF-8”.") % {"path": path}
     if is_archive(path):
         return _("%(path)s must be unpacked first.") % {"path": path}
-    return _("%(path)s is not a folder, a picture, a ZIP file or a sheet (CSV, TSV, XLSX, JSON Lines).") % {
-        "path": path
-    }
+    message = _("%(path)s is not a folder, a picture, a ZIP file or a sheet (CSV, TSV, XLSX, JSON Lines).")
+    return message % {"path": path}
 
 
 class _Folder:
@@ -106,17 +103,17 @@ class _Folder:
         self._notes: list[str] = []
         self.pictures: dict[str, Path] = {}
         self._others: dict[str, Path] = {}
-        for parent, folders, files in os.walk(
-            folder, onerror=lambda e: self._notes.append(f"{e.filename}: {e.strerror}")
-        ):
+        for parent, folders, files in os.walk(folder, onerror=self._note_unreadable):
             folders[:] = sorted(filter(_is_visible, folders))
             for name in folders:
                 if Path(parent, name).is_symlink():
                     self._notes.append(_("%(name)s is a link to a folder, and was not followed.") % {"name": name})
             for path in (Path(parent, name) for name in sorted(filter(_is_visible, files))):
-                (self.pictures if _looks_like_picture(path) else self._others)[path.relative_to(folder).as_posix()] = (
-                    path
-                )
+                kind = self.pictures if _looks_like_picture(path) else self._others
+                kind[path.relative_to(folder).as_posix()] = path
+
+    def _note_unreadable(self, error: OSError) -> None:
+        self._notes.append(f"{error.filename}: {error.strerror}")
 
     def as_source(self, name: str) -> Source:
         records = [picture_record(path, relative, within=self._name) for relative, path in self.pictures.items()]
@@ -148,11 +145,9 @@ def _existing(path: Path) -> Path:
     return path
 
 
-def _unless_empty(source: Source, path: Path) -> Source:
+def _unless_empty(source: Source) -> Source:
     if not source.records:
-        raise Refusal(
-            " ".join([_("There are no paintings in %(path)s.") % {"path": source.name or path}, *source.notes[:5]])
-        )
+        raise Refusal(" ".join([_("There are no paintings in %(path)s.") % {"path": source.name}, *source.notes[:5]]))
     return source
 
 

@@ -17,7 +17,7 @@ KEPT_FOR = timedelta(days=7)
 
 def queue_job(transfer: Transfer, kind: JobKind, **arguments: Any) -> None:
     """Saves it, with a new job in place of any that has failed."""
-    cancel(jobs=Job.objects.filter(pk=transfer.job_id))
+    _cancel_job(transfer)
     transfer.save()
     (transfer.job,) = enqueue(kind, [({"pk": transfer.pk, **arguments}, 1)], priority=Priority.NORMAL)
     transfer.save(update_fields=["job"])
@@ -26,9 +26,14 @@ def queue_job(transfer: Transfer, kind: JobKind, **arguments: Any) -> None:
 @transaction.atomic
 def discard(*, transfer: Transfer) -> None:
     """Stops it, and deletes its files and its report. What an import has stored stays, and so does its undo."""
-    cancel(jobs=Job.objects.filter(pk=transfer.job_id))
+    _cancel_job(transfer)
     delete_files(transfer)
     transfer.delete()
+
+
+def _cancel_job(transfer: Transfer) -> None:
+    if transfer.job_id:
+        cancel(jobs=Job.objects.filter(pk=transfer.job_id))
 
 
 def delete_files(transfer: Transfer) -> None:

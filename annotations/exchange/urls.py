@@ -5,6 +5,7 @@ from annotations.exchange.views import exports, imports, pictures
 app_name = "exchange"
 urlpatterns = [
     path("add/", pictures.upload, name="upload"),
+    path("add/arrived/", pictures.arrived, name="arrived"),
     path("imports/", imports.new, name="imports"),
     path("imports/demo/", imports.demo, name="demo"),
     path("imports/<int:pk>/", imports.show, name="import"),

@@ -60,7 +60,7 @@ def write_collection(bundle: Bundle, batches: Iterable[list[Work]], base_url: st
     return count, [reason % {"count": f"{number:,}"} for reason, number in left_out.items()]
 
 
-def _copy_pictures(bundle: Bundle, work: Work, restricted: set[int | None]) -> str:
+def _copy_pictures(bundle: Bundle, work: Work, restricted: set[int]) -> str:
     """Or says why not."""
     if not (image := work["image"]):
         return _("Left out, since they have no picture: %(count)s.")
@@ -77,48 +77,39 @@ def manifest(work: Work, base_url: str) -> Json:
     url = f"{base_url}/{PAINTINGS}/{work['id']}"
     titles = [title["text"] for title in work["titles"]]
     label = _label(titles[0] if titles else work["accession_number"] or work["museum_id"] or _("Without a title"))
-    facts = {
-        "alternative_titles": titles[1:],
-        **{name: [work[name]] for name in _SHOWN},
-        "tags": [link.label for link in work["tags"]],
-    }
-    picture, canvas = _picture(work["image"], url, "display"), f"{url}/canvas"
-    painting = {
-        "id": f"{canvas}/picture",
-        "type": "Annotation",
-        "motivation": "painting",
-        "body": picture,
-        "target": canvas,
-    }
-    tags = [_tagging(link, f"{canvas}/tags/{number}", canvas) for number, link in enumerate(work["tags"], start=1)]
+    facts = {"alternative_titles": titles[1:]} | {name: [work[name]] for name in _SHOWN}
+    facts["tags"] = [link.label for link in work["tags"]]
     credit = list(filter(None, [work["credit_line"], work["rights"]]))
-    return _without_blanks(
-        {
-            "@context": CONTEXT,
-            "id": f"{url}/manifest.json",
-            "type": "Manifest",
-            "label": label,
-            "summary": work["description"] and _value([work["description"]]),
-            "metadata": [_pair(str(FIELDS[name].label), texts) for name, texts in facts.items() if any(texts)],
-            "requiredStatement": credit and _pair(_("Credit and rights"), credit),
-            "rights": rights_uri(work["rights"]),
-            "thumbnail": [_picture(work["image"], url, "thumbnail")],
-            "partOf": [{"id": f"{base_url}/{COLLECTION}", "type": "Collection"}],
-            "items": [
-                _without_blanks(
-                    {
-                        "id": canvas,
-                        "type": "Canvas",
-                        "label": label,
-                        "width": picture["width"],
-                        "height": picture["height"],
-                        "items": [{"id": f"{canvas}/page", "type": "AnnotationPage", "items": [painting]}],
-                        "annotations": tags and [{"id": f"{canvas}/tags", "type": "AnnotationPage", "items": tags}],
-                    }
-                )
-            ],
-        }
-    )
+    described = {
+        "@context": CONTEXT,
+        "id": f"{url}/manifest.json",
+        "type": "Manifest",
+        "label": label,
+        "summary": work["description"] and _value([work["description"]]),
+        "metadata": [_pair(str(FIELDS[name].label), texts) for name, texts in facts.items() if any(texts)],
+        "requiredStatement": credit and _pair(_("Credit and rights"), credit),
+        "rights": rights_uri(work["rights"]),
+        "thumbnail": [_picture(work["image"], url, "thumbnail")],
+        "partOf": [{"id": f"{base_url}/{COLLECTION}", "type": "Collection"}],
+        "items": [_canvas(work, url, label)],
+    }
+    return _without_blanks(described)
+
+
+def _canvas(work: Work, folder_url: str, label: Json) -> Json:
+    url, picture = f"{folder_url}/canvas", _picture(work["image"], folder_url, "display")
+    painting = {"id": f"{url}/picture", "type": "Annotation", "motivation": "painting", "body": picture, "target": url}
+    tags = [_tagging(link, f"{url}/tags/{number}", url) for number, link in enumerate(work["tags"], start=1)]
+    canvas = {
+        "id": url,
+        "type": "Canvas",
+        "label": label,
+        "width": picture["width"],
+        "height": picture["height"],
+        "items": [{"id": f"{url}/page", "type": "AnnotationPage", "items": [painting]}],
+        "annotations": tags and [{"id": f"{url}/tags", "type": "AnnotationPage", "items": tags}],
+    }
+    return _without_blanks(canvas)
 
 
 def rights_uri(text: str) -> str:

@@ -1,7 +1,7 @@
 """What is to be exported, and how."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -49,9 +49,8 @@ class ExportOptions:
         matching = PaintingFilter(self.filters, Painting.objects.all()).qs
         if self.since:
             deleted = PaintingFilter({**self.filters, "show": "deleted"}, Painting.objects.all()).qs
-            gone = Q(pk__in=deleted.values("pk")) if self.filters else Q(deleted=True, withdrawn=False)
-            # An undone import has given up what the filters look at, and a later one may have brought its ids back.
-            wanted = Q(pk__in=matching.values("pk")) | gone | Q(withdrawn=True)
+            # The withdrawn have given up what the filters look at.
+            wanted = Q(pk__in=matching.values("pk")) | Q(pk__in=deleted.values("pk")) | Q(withdrawn=True)
             matching = Painting.objects.filter(wanted, updated_at__gte=self.since)
         return matching.order_by("pk")
 
@@ -60,7 +59,7 @@ class ExportOptions:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "ExportOptions":
-        return cls(**stored | {"since": stored["since"] and datetime.fromisoformat(stored["since"])})
+        return replace(cls(**stored), since=stored["since"] and datetime.fromisoformat(stored["since"]))
 
 
 def _is_folder_address(url: str) -> bool:

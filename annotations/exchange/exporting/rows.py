@@ -1,16 +1,17 @@
 """Paintings as the rows of a table, which an import reads back without loss."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from pathlib import PurePosixPath
 
 from django.db.models import Count, Value
 from django.db.models.functions import Coalesce, Lower
 from django.utils import timezone
 
-from annotations.collection.models import Painting, PaintingQuerySet, Revision
-from annotations.exchange.columns import CHANGED_AT, FIELDS, KEY_FIELDS, NUMBERS, SUGGESTION_HEADINGS, kept_heading
+from annotations.collection.models import Painting, PaintingQuerySet
+from annotations.exchange.columns import CHANGED_AT, FIELDS, NUMBERS, SUGGESTION_HEADINGS, kept_heading
+from annotations.exchange.exporting.changes import with_changes
 from annotations.exchange.exporting.open_suggestions import open_suggestions
 from annotations.exchange.exporting.options import ExportOptions
 from annotations.exchange.exporting.reading import Work
@@ -19,20 +20,9 @@ from annotations.exchange.formats.pages import Row
 from annotations.exchange.paths import parts_of
 from ml.images import SUFFIXES
 
-_AS_STORED = (
-    "accession_number",
-    "artist",
-    "date",
-    "style",
-    "description",
-    "medium",
-    "dimensions",
-    "credit_line",
-    "rights",
-    "split",
-)
+_AS_STORED = ["accession_number", "artist", "date", "style", "description", "medium", "dimensions", "credit_line"]
+_AS_STORED += ["rights", "split"]
 _CHANGE = FIELDS["record_change"].heading
-_GONE = ("withdrawn", "deleted")  # by undoing the import that added it, or by a cataloger
 MAX_NAME_BYTES = 200  # file systems take 255
 
 
@@ -40,9 +30,8 @@ class RowMaker:
     def __init__(self, options: ExportOptions, paintings: PaintingQuerySet) -> None:
         self._options = options
         with_others = paintings.exclude(other_columns={}).values_list("other_columns", flat=True)
-        self._others = {
-            h: kept_heading(h) for h in dict.fromkeys(h for columns in with_others.iterator() for h in columns)
-        }
+        others = dict.fromkeys(chain.from_iterable(with_others.iterator()))
+        self._others = {heading: kept_heading(heading) for heading in others}
         self.headings = [
             *([_CHANGE, CHANGED_AT] if options.since else []),
             *(field.heading for field in FIELDS.values() if field.heading != _CHANGE),
@@ -56,17 +45,11 @@ class RowMaker:
 
     def rows(self, works: list[Work]) -> Iterator[tuple[Work, Row]]:
         since = self._options.since
-        added = _added_since(works, since) if since else set()
-        works = (
-            _with_withdrawn_keys([w for w in works if not (w["withdrawn"] and w["id"] in added)]) if since else works
-        )
         suggestions = open_suggestions(works) if self._options.with_suggestions else {}
-        for work in works:
+        for work in with_changes(works, since) if since else works:
             row = self._row(work)
             if since:
-                row[_CHANGE] = next(
-                    (state for state in _GONE if work[state]), "added" if work["id"] in added else "changed"
-                )
+                row[_CHANGE] = work["change"]
                 row[CHANGED_AT] = timezone.localtime(work["updated_at"]).isoformat(timespec="seconds")
             if work["id"] in suggestions:
                 row |= zip(SUGGESTION_HEADINGS, map(joined, suggestions[work["id"]]), strict=True)
@@ -75,9 +58,8 @@ class RowMaker:
     def _row(self, work: Work) -> Row:
         titles, tags = work["titles"], work["tags"]
         row = {name: work[name] for name in _AS_STORED}
-        row |= {
-            self._others[heading]: text for heading, text in work["other_columns"].items() if heading in self._others
-        }
+        for heading in work["other_columns"].keys() & self._others:  # all, unless an import is adding more meanwhile
+            row[self._others[heading]] = work["other_columns"][heading]
         return row | {
             "id": work["museum_id"],
             "file": self._file(work),
@@ -115,23 +97,3 @@ def _is_packable(name: str) -> bool:
     parts = name.split("/")
     is_plain = all(part and part[0] not in ".~@" and len(part.encode()) <= MAX_NAME_BYTES for part in parts)
     return is_plain and not set(name) & set('\\:*?"<>|') and PurePosixPath(name).suffix.lower() in SUFFIXES
-
-
-def _added_since(works: list[Work], since: datetime) -> set[int]:
-    additions = Revision.objects.filter(is_addition=True, change__made_at__gte=since)
-    return set(additions.filter(painting__in=[work["id"] for work in works]).values_list("painting", flat=True))
-
-
-def _with_withdrawn_keys(works: list[Work]) -> list[Work]:
-    """A painting whose import was undone has given up its keys. It is left out where another has them now."""
-    withdrawn = Painting.objects.filter(pk__in=[work["id"] for work in works if work["withdrawn"]])
-    keys = {
-        pk: {name: imported.get(name, "") for name in KEY_FIELDS}
-        for pk, imported in withdrawn.values_list("pk", "imported")
-    }
-    first_keys = {pk: next(((name, key) for name, key in own.items() if key), None) for pk, own in keys.items()}
-    in_use = set()
-    for name in KEY_FIELDS:
-        holders = Painting.objects.present().filter(**{f"{name}__in": [own[name] for own in keys.values()]})
-        in_use |= {(name, key) for key in holders.exclude(**{name: ""}).values_list(name, flat=True)}
-    return [work | keys.get(work["id"], {}) for work in works if first_keys.get(work["id"]) not in in_use]

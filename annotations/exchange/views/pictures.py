@@ -6,6 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from annotations.accounts.access import UserRequest
+from annotations.collection.models import Painting
+from annotations.core.http import reload_when
 from annotations.core.text import one_line
 from annotations.exchange.importer import import_records
 from annotations.exchange.imports import start_import
@@ -29,6 +31,11 @@ def upload(request: UserRequest) -> HttpResponse:
         "max_megapixels": MAX_PIXELS // 10**6,
     }
     return render(request, "exchange/results.html" if request.htmx else "exchange/upload.html", context)
+
+
+def arrived(request: UserRequest) -> HttpResponse:
+    """Asked by the empty gallery, which a worker may be about to fill."""
+    return reload_when(Painting.objects.present().exists())
 
 
 def _record(file: TemporaryUploadedFile, folder: str) -> Record:

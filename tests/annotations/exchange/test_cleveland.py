@@ -94,9 +94,11 @@ def fetched():
 def test_the_button_on_the_empty_gallery_fetches_paintings_with_credit(museum, cleo):
     assert reverse("exchange:demo") in cleo.client.get(reverse("review:gallery")).content.decode()
     cleo.client.post(reverse("exchange:demo"))
+    assert "HX-Refresh" not in cleo.client.get(reverse("exchange:arrived"))
 
     assert fetched() == [1, 2, 3, 4, 5]
 
+    assert "HX-Refresh" in cleo.client.get(reverse("exchange:arrived"))
     painting = Painting.objects.get(museum_id="CMA 1", accession_number="CMA 1916.10", date="c. 1630")
     assert (painting.title, painting.description) == ("Study 1", "Calm & grey.\nSigned.")
     assert (painting.credit_line, painting.rights[:3]) == ("The Cleveland Museum of Art, Gift of a friend", "CC0")

@@ -130,12 +130,14 @@ def test_a_page_follows_its_job_and_reloads_when_that_ends(cleo):
     assert "Preview and import it" in cleo.client.post(reverse("exchange:upload"), {"pictures": file}).content.decode()
     run = Import.objects.get()
 
-    def asks_for_reload():
-        return "HX-Refresh" in cleo.client.get(run.get_absolute_url(), headers={"HX-Request": "true"})
+    def followed():
+        return cleo.client.get(run.get_absolute_url(), headers={"HX-Request": "true"})
 
-    assert not asks_for_reload()
+    assert "No worker is running" in followed().content.decode()
+    Runner().beat()
+    assert "Waiting for its turn" in followed().content.decode()
     work()
-    assert asks_for_reload()
+    assert "HX-Refresh" in followed()
     assert "a.zip is damaged" in page(cleo, run)
 
 
