@@ -153,6 +153,8 @@ class _Reporter:
 def _uploaded(run: Import, progress: Progress) -> Iterator[Source]:
     with scratch_folder() as folder:
         for name in run.files:
+            if not default_storage.exists(run.stored_name(name)):
+                raise Refusal(_("%(file)s is no longer here. Upload it again.") % {"file": name})
             with default_storage.open(run.stored_name(name)) as stored, (folder / name).open("wb") as copy:
                 shutil.copyfileobj(stored, copy)
         path, pictures = folder / run.files[0], folder / run.files[1] if run.files[1:] else None

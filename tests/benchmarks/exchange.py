@@ -58,6 +58,7 @@ def main():
         for format in options.formats:
             output = Path(scratch, f"export.{format}")
             measure(f"export {format}", home, "export_collection", f"--format={format}", "--output", output)
+            measure("  into an empty home", Path(scratch, f"home-{format}"), "import_collection", output)
 
 
 if __name__ == "__main__":

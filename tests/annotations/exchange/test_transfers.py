@@ -2,10 +2,12 @@
 
 import io
 import re
+from contextlib import suppress
 from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
@@ -44,12 +46,13 @@ def post(user, view, transfer, **values):
     work()
 
 
-@pytest.fixture
-def stored_files(settings):
-    return lambda: list(settings.MEDIA_ROOT.glob("exchange/*"))
+def stored_files():
+    with suppress(FileNotFoundError):
+        return default_storage.listdir("exchange")[1]
+    return []
 
 
-def test_preview_then_import_then_undo(cleo, tmp_path, stored_files):
+def test_preview_then_import_then_undo(cleo, tmp_path):
     changed, kept = import_rows(tmp_path, {"title": "Dawn"}, {"date": "1600"})
     edit(cleo, kept, date="1605")
     rows = [{"id": "p0", "title": "<Dusk>"}, {"id": "p1", "date": "1601"}, {"title": "No key"}]
@@ -119,7 +122,7 @@ def test_an_import_that_is_killed_goes_on_as_one_change_with_a_true_report(cleo,
 @pytest.mark.parametrize(
     ("name", "cause"), [("a.pdf", "is not a CSV"), ("a.ods", "Save it as .xlsx"), ("", "Choose a sheet")]
 )
-def test_an_upload_of_another_kind_is_refused_at_once(cleo, tmp_path, stored_files, name, cause):
+def test_an_upload_of_another_kind_is_refused_at_once(cleo, tmp_path, name, cause):
     paths = {"sheet": sheet(tmp_path / name, [{"id": "1"}])} if name else {}
     assert cause in upload(cleo, **paths).content.decode()
     assert stored_files() == []
@@ -141,7 +144,7 @@ def test_a_page_follows_its_job_and_reloads_when_that_ends(cleo):
     assert "a.zip is damaged" in page(cleo, run)
 
 
-def test_uploads_and_exports_go_when_discarded_or_a_week_old(cleo, tmp_path, stored_files):
+def test_uploads_and_exports_go_when_discarded_or_a_week_old(cleo, tmp_path):
     path = sheet(tmp_path / "a.csv", [{"id": "1", "title": "A"}])
     upload(cleo, sheet=path)
     post(cleo, "discard_import", Import.objects.get())
@@ -175,3 +178,10 @@ def test_the_browser_exports_what_the_command_does(cleo, tmp_path):
     refused = cleo.client.post(reverse("exchange:exports"), {"format": "iiif", "base_url": "our site"}).content.decode()
     assert "must look like https://" in refused
     assert 'value="our site"' in refused
+
+
+def test_an_upload_that_storage_has_lost_is_asked_for_again(cleo, tmp_path):
+    run = previewed(cleo, sheet=sheet(tmp_path / "a.csv", [{"id": "1", "title": "A"}]))
+    default_storage.delete(run.stored_name("a.csv"))
+    post(cleo, "confirm_import", run)
+    assert "a.csv is no longer here" in page(cleo, run)
