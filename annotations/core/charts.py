@@ -32,7 +32,7 @@ class Drawable:
         from annotations.core.plotting import drawn  # matplotlib takes half a second to import
 
         key = f"chart-{hashlib.sha256(repr(self).encode()).hexdigest()}"
-        return mark_safe(cache.get_or_set(key, lambda: drawn(self), timeout=None))
+        return mark_safe(str(cache.get_or_set(key, lambda: drawn(self), timeout=None)))
 
     @property
     def for_a_file(self) -> "Drawable":

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.core.errors import Refusal
-from annotations.core.tables import Table
+from annotations.core.tables import Cell, Table
 from annotations.studies.models import DECOY, REAL, Panel, Rater, Rating, Study
 from ml.statistics.screening import fails_controls, is_too_fast
 
@@ -56,13 +56,14 @@ def progress_of_raters(study: Study, **only: int) -> list[RaterProgress]:
             progress.answered.add(item)
             if seconds is not None:
                 progress.seconds.append(seconds)
-            for source in sources[item] if score else ():
-                progress.scores[source].append(score)
+            if score is not None:
+                for source in sources[item]:
+                    progress.scores[source].append(score)
     return list(raters.values())
 
 
 def progress_table(study: Study, raters: list[RaterProgress]) -> Table:
-    items, rows = study.items.count(), []
+    items, rows = study.items.count(), list[list[Cell]]()
     for panel in Panel:
         members = [progress for progress in raters if progress.rater.panel == panel]
         counted = [progress for progress in members if not progress.rater.excluded]
@@ -78,7 +79,7 @@ def progress_table(study: Study, raters: list[RaterProgress]) -> Table:
 def raters_table(raters: list[RaterProgress]) -> Table:
     """For paying crowd workers. It undoes the pseudonyms, so it is no part of any other export."""
     columns = [_("Rater"), _("Panel"), _("Name or id"), _("Answered"), _("Of"), _("Completion code"), _("Flags")]
-    rows = [
+    rows: list[list[Cell]] = [
         [
             progress.rater.pseudonym,
             progress.rater.panel,

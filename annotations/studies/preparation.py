@@ -112,7 +112,7 @@ def disguiser(catalogued_titles: Sequence[str]) -> Callable[[str], str]:
 
 
 def _exhibits(keys: list[int]) -> list[Exhibit]:
-    paintings, works = Painting.objects.in_bulk(keys), {}
+    paintings, works = Painting.objects.in_bulk(keys), dict[int, Work]()
     for some in batched(keys):
         works |= works_of(Painting.objects.filter(pk__in=some))
     return [Exhibit(paintings[key], works[key]) for key in keys if key in works]

@@ -1,5 +1,6 @@
 """How closely a metric follows people. The coefficients and p-values are SciPy's, the intervals on Fisher's z scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 from ml.statistics.ratings import Floats
 from ml.statistics.results import CONFIDENCE, Estimate, Lack, NotEnoughData, require
 
+Values = Sequence[float | None] | Floats
+
 
 @dataclass(frozen=True)
 class Correlation(Estimate):
@@ -16,7 +19,7 @@ class Correlation(Estimate):
     p: float
 
 
-def pearson(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
+def pearson(ratings: Values, metric: Values) -> Correlation:
     from scipy.stats import pearsonr
 
     x, y = _checked(ratings, metric, fewest=4)
@@ -24,7 +27,7 @@ def pearson(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
     return _with_interval(result.statistic, result.pvalue, len(x), 1 / (len(x) - 3))
 
 
-def spearman(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
+def spearman(ratings: Values, metric: Values) -> Correlation:
     """The variance is Fieller, Hartley and Pearson's (1957)."""
     from scipy.stats import spearmanr
 
@@ -33,7 +36,7 @@ def spearman(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
     return _with_interval(result.statistic, result.pvalue, len(x), 1.06 / (len(x) - 3))
 
 
-def kendall(ratings: ArrayLike, metric: ArrayLike) -> Correlation:
+def kendall(ratings: Values, metric: Values) -> Correlation:
     """τ-b. Fieller's variance is raised for ties, since an n-gram metric gives most titles 0."""
     from scipy.stats import kendalltau
 
@@ -57,7 +60,7 @@ def rank_gaps(ratings: ArrayLike, metric: ArrayLike) -> Floats:
     return 100 * gaps / len(gaps)
 
 
-def _checked(ratings: ArrayLike, metric: ArrayLike, fewest: int) -> tuple[Floats, Floats]:
+def _checked(ratings: Values, metric: Values, fewest: int) -> tuple[Floats, Floats]:
     """Without the pairs that lack a value."""
     pairs = np.array([ratings, metric], float)
     x, y = pairs[:, np.isfinite(pairs).all(axis=0)]

@@ -44,8 +44,8 @@ def _within(least: int, most: int, value: float, margin: float) -> Estimate:
 
 def _require_enough(ratings: Ratings) -> None:
     require(len(ratings), 1, Lack.RATINGS)
-    require(np.count_nonzero(np.bincount(ratings.rater)), FEWEST, Lack.RATERS)
-    require(np.count_nonzero(np.bincount(ratings.painting)), FEWEST, Lack.PAINTINGS)
+    require(len(np.unique(ratings.rater)), FEWEST, Lack.RATERS)
+    require(len(np.unique(ratings.painting)), FEWEST, Lack.PAINTINGS)
 
 
 def _margin(ratings: Ratings, errors: Floats, weights: Floats) -> float:

@@ -77,7 +77,7 @@ function record(score) {
 }
 
 function saveComment() {
-  const { answer } = questions[place];
+  const answer = questions[place]?.answer;
   if (answer && answer.comment !== comment.value) record(answer.score);
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from annotations.exchange.columns import BadCell
 from annotations.studies.models import DECOY, MAX_COMMENT_LENGTH, MAX_LABEL_LENGTH, REAL, Panel
 from annotations.studies.tidy import GROUP_PREFIX, SEPARATOR, WHOLE_SET_PREFIX
 from ml.metrics.names import METRICS
-from ml.text import words
+from ml.text import fold, words
 
 CANNOT_JUDGE = 0
 LARGEST_NUMBER = 10**9
@@ -66,7 +67,7 @@ def _exclusion(cell: str) -> str | None:
 
 
 def _rating(cell: str) -> int | None:
-    if whole := re.fullmatch(r"([1-5])(?:[.,]0+)?", one_line(cell)):
+    if whole := re.fullmatch(r"([1-5])(?:[.,]0+)?", fold(cell)):
         return int(whole[1])
     if squeezed(cell) == "cannotjudge":
         return CANNOT_JUDGE
@@ -76,14 +77,14 @@ def _rating(cell: str) -> int | None:
 
 
 def _number(cell: str) -> float | None:
-    """A comma is a decimal one, since no score runs into thousands."""
+    """A comma is a decimal one, since the only score in the thousands is a perfect CIDEr."""
     if _is_missing(cell):
         return None
-    try:
-        if abs(number := float(cell.replace(",", ".").replace("−", "-"))) <= LARGEST_NUMBER:
+    if (text := fold(cell).replace(",", ".").replace("−", "-")) == "1.000":
+        raise _misread(cell, _("written as 1 or as 1000"))
+    with suppress(ValueError):
+        if abs(number := float(text)) <= LARGEST_NUMBER:
             return number
-    except ValueError:
-        pass
     raise _misread(cell, _("a number"))
 
 

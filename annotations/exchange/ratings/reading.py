@@ -1,6 +1,7 @@
 """A file's rows as raters, paintings, titles and answers. One bad row refuses the file, so nothing is half imported."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from annotations.exchange.ratings.cells import CANNOT_JUDGE, COLUMNS, IGNORED, R
 from annotations.studies.models import CONTROLS, WHOLE_SET
 from annotations.studies.tidy import GROUP_PREFIX, WHOLE_SET_PREFIX
 from ml.metrics.names import METRICS
-from ml.text import words
+from ml.text import label_key, words
 
 MAX_MEGABYTES = 100
 PROBLEMS_SHOWN = 5
@@ -41,6 +42,11 @@ class RatingSheet:
     titles: dict[TitleKey, Facts] = field(default_factory=dict)  # with `title`, `sources` and the metrics
     answers: dict[tuple[str, TitleKey], GivenAnswer] = field(default_factory=dict)
     held_out_scores: dict[str, dict[str, Facts]] = field(default_factory=dict)
+    spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def as_first_spelt(self, column: str, name: str) -> str:
+        """Or "realism" in one row would make a second group beside "Realism"."""
+        return self.spellings.setdefault((column, label_key(name).rstrip(".")), name)
 
 
 class BadRow(Exception):
@@ -113,7 +119,9 @@ def _add_row(sheet: RatingSheet, row: Facts, number: int) -> None:
         raise BadRow(_("“%(column)s” is empty") % {"column": empty})
     if row["rating"] and row.get("cannot_judge"):
         raise BadRow(_("it has both a rating and “cannot judge”"))
-    key, sources = title_key(row["painting"], row["title"]), row.get("source", [])
+    row |= {column: sheet.as_first_spelt(column, row[column]) for column in ("rater", "style_group") if row.get(column)}
+    key = title_key(row["painting"], row["title"])
+    sources = [sheet.as_first_spelt("source", source) for source in row.get("source", [])]
     title = sheet.titles.setdefault(key, {"title": row["title"], "sources": {}})
     _merge(sheet.raters[row["rater"]], row, ("panel", "excluded"), row["rater"])
     _merge(sheet.paintings[row["painting"]], row, ("style_group", "held_out", "real_title"), row["painting"])
@@ -128,7 +136,7 @@ def _add_row(sheet: RatingSheet, row: Facts, number: int) -> None:
         raise BadRow(_("this rater gave this title another answer in row %(row)s") % {"row": earlier.row})
 
 
-def _merge(facts: Facts, row: Facts, columns: Any, of: str) -> None:
+def _merge(facts: Facts, row: Facts, columns: Iterable[str], of: str) -> None:
     for column in columns:
         if (value := row.get(column)) is not None and facts.setdefault(column, value) != value:
             raise BadRow(_("an earlier row gives “%(of)s” another “%(column)s”") % {"of": of, "column": column})
@@ -136,8 +144,9 @@ def _merge(facts: Facts, row: Facts, columns: Any, of: str) -> None:
 
 def _add_held_out_scores(sheet: RatingSheet, row: Facts, versions: list[str]) -> None:
     """A cell holds one figure for all the row's versions, or one for each."""
-    for prefix, group in ((GROUP_PREFIX, row.get("style_group")), (WHOLE_SET_PREFIX, WHOLE_SET)):
-        for metric in METRICS if group is not None else ():
+    groups = {WHOLE_SET_PREFIX: WHOLE_SET} | ({GROUP_PREFIX: row["style_group"]} if row.get("style_group") else {})
+    for prefix, group in groups.items():
+        for metric in METRICS:
             figures = row.get(prefix + metric, [None])
             if len(figures) not in (1, len(versions)):
                 raise BadRow(_("“%(column)s” must hold one figure for each model") % {"column": prefix + metric})

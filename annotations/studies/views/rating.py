@@ -74,15 +74,13 @@ def rate(request: HttpRequest, link: Link, rater: Rater | None) -> HttpResponse:
     if all(question.answer for question in asked) and not (asked and "again" in request.GET):
         return render(request, "studies/rater/finished.html", context)
     rating.check_open(link)
+    seated = link.token, rater.seat
     script = [
         asdict(question)
-        | {name: reverse(f"studies:{name}", args=[link.token, rater.seat, question.place]) for name in URLS}
+        | {view: reverse(f"studies:{view}", args=[*seated, question.place]) for view in ("picture", "send")}
         for question in asked
     ]
     return render(request, "studies/rater/questionnaire.html", context | questionnaire(script))
-
-
-URLS = ("picture", "send")
 
 
 def questionnaire(questions: list[dict[str, Any]]) -> dict[str, Any]:

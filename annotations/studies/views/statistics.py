@@ -3,6 +3,7 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.text import slugify
 
 from annotations.accounts.access import UserRequest
 from annotations.studies import tidy
@@ -25,14 +26,17 @@ def statistics(request: UserRequest, study: Study, section: str = "groups") -> H
 
 
 @of_a_study
-def finding(request: UserRequest, study: Study, section: str, key: str, form: str) -> HttpResponse:
-    found = next((each for each in _findings(request, study, section)[1] if each.key == key), Finding(key, "", []))
-    if found.chart and form == "html":
+def finding(request: UserRequest, study: Study, section: str, key: str, suffix: str) -> HttpResponse:
+    choices, findings = _findings(request, study, section)
+    found = next((each for each in findings if each.key == key), Finding(key, "", []))
+    about = [choices.initial[name] for name in choices.fields if name != "metric"]  # which the key names already
+    name = f"{slugify(' '.join([key, *about]))}.{suffix}"
+    if found.chart and suffix == "html":
         return render(request, "parts/chart.html", {"chart": found.chart})
-    if found.chart and form == "svg":
-        return download(study, f"{key}.svg", found.chart.for_a_file.svg)
-    if found.table and form in ("csv", "tex"):
-        return download(study, f"{key}.{form}", found.table.as_csv() if form == "csv" else found.table.as_latex())
+    if found.chart and suffix == "svg":
+        return download(study, name, found.chart.for_a_file.svg)
+    if found.table and suffix in ("csv", "tex"):
+        return download(study, name, found.table.as_csv() if suffix == "csv" else found.table.as_latex())
     raise Http404
 
 

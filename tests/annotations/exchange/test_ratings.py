@@ -88,6 +88,12 @@ def test_a_sheet_as_a_spreadsheet_saves_it(ada):
     assert "Zoë" not in export(ada, Study.objects.get()).decode()
 
 
+def test_another_case_makes_no_other_rater_group_or_model(ada):
+    upload(ada, f"source,style_group,{HEADINGS}Net-2,Realism,Eve,expert,1,Sea,3\nnet 2,REALISM,eve,expert,2,Sky,4")
+    study = Study.objects.get()
+    assert (study.versions, study.groups, study.raters.count()) == (["Net-2"], ["Realism"], 1)
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
@@ -100,6 +106,7 @@ def test_a_sheet_as_a_spreadsheet_saves_it(ada):
         (f"{HEADINGS}a,expert,1,Sea,3\na,expert,1,sea,4", "another answer in row 2"),
         (f"{HEADINGS}a,expert,1,Sea,3\na,lay,1,Sky,4", "gives “a” another “panel”"),
         ("rater,panel,painting,title,rating,cider\na,expert,1,Sea,3,inf", "must be a number"),
+        ('rater,panel,painting,title,rating,cider\na,expert,1,Sea,3,"1,000"', "as 1 or as 1000"),
         ("rater,panel,painting,title,rating,score\na,expert,1,Sea,3,4", "mean the same"),
     ],
 )
