@@ -13,7 +13,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-from matplotlib.transforms import Bbox
 
 from annotations.core.charts import Chart, Drawable, HeatMap, Series
 from annotations.core.text import one_line
@@ -108,14 +107,18 @@ def _draw_series(axes: Axes, series: Series, x: np.ndarray, number: int, bar_wid
 
 
 def _label_points(axes: Axes, labels: list[str], points: np.ndarray) -> None:
-    """To the right of each point, and moved up or down where another label is in the way."""
+    """To the right of each point, and moved up or down where another point or label is in the way."""
+    axes.margins(y=0.1)
     axes.autoscale_view()
-    taken: list[Bbox] = []
-    for label, point in zip(labels, points, strict=False):
-        left, middle = axes.transData.transform(point) * 72 / axes.figure.dpi
-        boxes = {rise: Bbox.from_bounds(left, middle + rise, 4.8 * len(label), 9) for rise in (3, -9, 13, -19)}
-        rise = next((rise for rise, box in boxes.items() if not box.count_overlaps(taken)), 3)
-        taken.append(boxes[rise])
+    places = axes.transData.transform(points) * 72 / axes.figure.dpi
+    taken = np.hstack([places - 3, places + 3])  # (boxes, 4) in typographic points: left, bottom, right, top
+    for label, point, (x, y) in zip(labels, points, places, strict=False):
+        boxes = {rise: np.array([x + 5, y + rise, x + 5 + 4.8 * len(label), y + rise + 9]) for rise in (3, -9, 13, -19)}
+        clear = (
+            r for r, box in boxes.items() if not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(1).any()
+        )
+        rise = next(clear, 3)
+        taken = np.vstack([taken, boxes[rise]])
         axes.annotate(label, (point[0], point[1]), (5, rise), textcoords="offset points", fontsize=8)
 
 
