@@ -17,6 +17,11 @@ class VectorIndex:
         self.keys: NDArray[np.int64] = np.empty(0, np.int64)
         self._scales: Vectors = np.empty(0, np.float32)
         self._blocks: list[NDArray[np.int8]] = []
+        self._sum: Vectors = np.zeros(1, np.float32)
+
+    @property
+    def mean(self) -> Vectors:
+        return self._sum / np.float32(max(1, len(self.keys)))
 
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
         scales = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
@@ -24,6 +29,7 @@ class VectorIndex:
         if self._blocks and len(self._blocks[-1]) + len(rows) <= ROWS_AT_ONCE:
             rows = np.concatenate([self._blocks.pop(), rows])
         self._blocks.append(rows)
+        self._sum = self._sum + vectors.sum(axis=0)
         self._scales = np.concatenate([self._scales, scales])
         self.keys = np.concatenate([self.keys, keys])
 

@@ -17,6 +17,7 @@ from annotations.suggestions.models import Suggestions
 from annotations.suggestions.works import facts_of, works_from
 from ml.images import decoded
 from ml.progress import Progress
+from ml.tags.default.ordering import certainty, informativeness
 
 HAS_SUGGESTIONS = Q(suggestions__image=F("image"))
 PICTURES_AT_ONCE = 16  # a second or two, which is how long an urgent job may have to wait
@@ -90,6 +91,8 @@ def store_suggestions(painting_ids: Sequence[int], engines: Engines) -> None:
             titles_basis=engines.titles_basis,
             titles_version=engines.titles_version.name,
             tags=[asdict(tag) for tag in tags],
+            certainty=certainty(tags),
+            informativeness=informativeness(tags),
             tags_basis=engines.tags_basis,
             tags_version=engines.tags_version.name,
         )

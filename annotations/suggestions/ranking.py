@@ -2,6 +2,7 @@
 
 import threading
 from functools import cache
+from typing import Any
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -10,14 +11,17 @@ from annotations.collection.models import Painting, PaintingQuerySet, PaintingTa
 from annotations.collection.names import tag_key
 from annotations.core.batches import IDS_PER_QUERY, batched
 from annotations.suggestions import embeddings
-from annotations.suggestions.models import Decision, TagHint
+from annotations.suggestions.models import Decision, Outcome, TagHint
 from annotations.suggestions.questions import ask_worker
 from annotations.suggestions.tasks import embed_phrases
 from ml.engines import Subject
 from ml.index import VectorIndex
+from ml.tags.default.ordering import query_vector
 from ml.tags.prompts import subject_phrases, subject_vectors
 from ml.tags.vocabulary import name_forms, starter_subjects
 from ml.vectors import Vectors
+
+EXAMPLES_FOR_A_TAG = 200
 
 _index_lock = threading.Lock()
 
@@ -43,10 +47,19 @@ def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting]
     tagged = PaintingTag.objects.filter(tag=tag)
     undecided = Painting.objects.present().exclude(pk__in=tagged.values("painting"))
     undecided = undecided.exclude(pk__in=decisions.values("painting"))
-    (query,) = subject_vectors([subject], lambda wanted: np.stack([known[phrase] for phrase in wanted]))
+    (meaning,) = subject_vectors([subject], lambda wanted: np.stack([known[phrase] for phrase in wanted]))
+    accepted = _latest_vectors(tagged.filter(painting__deleted=False).values_list("painting__image", flat=True))
+    rejected = _latest_vectors(decisions.filter(outcome=Outcome.REJECTED).values_list("image", flat=True))
+    with _index_lock:
+        query = query_vector(meaning, accepted=accepted, rejected=rejected, typical=_synced_index().mean)
     hinted = TagHint.objects.of_tag(tag.pk) if tag else TagHint.objects.none()
     first = _most_alike(query, undecided.filter(pk__in=hinted.values("painting")), count)
     return first + _most_alike(query, undecided.exclude(pk__in=hinted.values("painting")), count - len(first))
+
+
+def _latest_vectors(image_ids: QuerySet[Any, Any]) -> Vectors:
+    vectors = embeddings.image_vectors(filter(None, image_ids.order_by("-pk")[:EXAMPLES_FOR_A_TAG]))
+    return np.array(list(vectors.values()), np.float32)
 
 
 def _tags_answering_for(subject: Subject) -> QuerySet[Tag]:
