@@ -20,6 +20,7 @@ from pathlib import Path
 from ml.text import fold, words
 
 LEXICON_FOLDER = Path(__file__).with_name("starter_lexicon")
+REPERTOIRE_FOLDER = Path(__file__).with_name("repertoire")
 
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 
@@ -90,6 +91,12 @@ def read_lexicon(folder: Path = LEXICON_FOLDER) -> list[Entry]:
         except ValueError as error:
             raise ValueError(f"The lexicon file {path} has a mistake: {error}") from error
     return list(entries.values())
+
+
+def read_repertoire() -> list[Entry]:
+    """More titles in the same format, for trained engines. The starter does without, to start sooner."""
+    starter = {fold(entry.title) for entry in read_lexicon()}
+    return [entry for entry in read_lexicon(REPERTOIRE_FOLDER) if fold(entry.title) not in starter]
 
 
 def expand(pattern: str) -> list[str]:
