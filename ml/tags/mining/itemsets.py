@@ -10,8 +10,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.tags.mining.phrases import listed, phrase_for, spread
-from ml.tags.mining.sentences import Description, Sentence
+from ml.tags.mining.languages import lemma_of
+from ml.tags.mining.phrases import listed, phrase_for
+from ml.tags.mining.sampling import spread
+from ml.tags.mining.sentences import WORD, Description
 
 LONGEST = 3
 MOST_ITEMSETS = 10_000
@@ -24,8 +26,7 @@ Supports = dict[frozenset[str], float]
 class TooManyItemsets(Exception):
     def __init__(self, support: float) -> None:
         super().__init__(
-            f"A minimum support of {support:g} gives more than {MOST_ITEMSETS:,} sets of words. "
-            "Raise the support, allow fewer words in a tag, or leave the stop words out."
+            f"A minimum support of {support:g} gives more than {MOST_ITEMSETS:,} sets of words. Raise the support."
         )
 
 
@@ -53,11 +54,12 @@ class Concordance:
         return sorted(set.intersection(*(self._positions[lemma] for lemma in lemmas)))
 
 
-def mine(
-    descriptions: Sequence[Description], support: float, *, with_stop_words: bool = False, longest: int = LONGEST
-) -> list[Itemset]:
+def mine(descriptions: Sequence[Description], support: float, *, with_stop_words: bool = False) -> list[Itemset]:
     """The commonest first. Raises `TooManyItemsets`."""
-    supports = frequent(descriptions, support, with_stop_words=with_stop_words, longest=longest)
+    return labelled(frequent(descriptions, support, with_stop_words=with_stop_words), descriptions)
+
+
+def labelled(supports: Supports, descriptions: Sequence[Description]) -> list[Itemset]:
     concordance = Concordance(descriptions)
     itemsets: dict[str, Itemset] = {}
     for lemmas, its_support in supports.items():
@@ -72,12 +74,19 @@ def mine(
 
 
 def frequent(
-    descriptions: Sequence[Description], support: float, *, with_stop_words: bool = False, longest: int = LONGEST
+    descriptions: Sequence[Description],
+    support: float,
+    *,
+    with_stop_words: bool = False,
+    more_stop_words: str = "",
+    longest: int = LONGEST,
 ) -> Supports:
-    """`mine` without the labels."""
+    """`more_stop_words` is any text, whose words are left out in all their forms."""
     sentences = spread([sentence for description in descriptions for sentence in description], MOST_SENTENCES)
     fewest = max(FEWEST_SENTENCES, math.ceil(round(support * len(sentences), 6)))
-    found = _fp_growth(sentences, fewest, with_stop_words, longest)
+    spoken = {sentence.language for sentence in sentences}
+    unwanted = {lemma_of(word, language) for word in WORD.findall(more_stop_words) for language in spoken}
+    found = _fp_growth([sentence.items(with_stop_words) - unwanted for sentence in sentences], fewest, longest)
     if found is None:
         raise TooManyItemsets(support)
     found.sort(key=lambda pair: (-pair[0], len(pair[1]), sorted(pair[1])))
@@ -97,9 +106,7 @@ def tag_matrix(tags: Sequence[frozenset[str]], descriptions: Sequence[Descriptio
     return matrix
 
 
-def _fp_growth(
-    sentences: Sequence[Sentence], fewest: int, with_stop_words: bool, longest: int
-) -> list[tuple[int, list[str]]] | None:
+def _fp_growth(transactions: Sequence[set[str]], fewest: int, longest: int) -> list[tuple[int, list[str]]] | None:
     """None if there are too many.
 
     The library's `fpgrowth` wants a dense table and collects every itemset before it returns. Its tree and its
@@ -109,12 +116,12 @@ def _fp_growth(
         from mlxtend.frequent_patterns.fpcommon import FPTree
         from mlxtend.frequent_patterns.fpgrowth import fpg_step
 
-    counts = Counter(lemma for sentence in sentences for lemma in sentence.items(with_stop_words))
+    counts = Counter(lemma for transaction in transactions for lemma in transaction)
     rank = {lemma: (count, lemma) for lemma, count in counts.items() if count >= fewest}
     if len(rank) > MOST_ITEMSETS:
         return None
     tree = FPTree(rank)
-    for sentence in sentences:
-        tree.insert_itemset(sorted(sentence.items(with_stop_words) & rank.keys(), key=rank.__getitem__, reverse=True))
+    for transaction in transactions:
+        tree.insert_itemset(sorted(transaction & rank.keys(), key=rank.__getitem__, reverse=True))
     found = list(islice(fpg_step(tree, fewest, None, longest, 0), MOST_ITEMSETS + 1))
     return found if len(found) <= MOST_ITEMSETS else None

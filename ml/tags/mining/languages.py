@@ -12,13 +12,14 @@ class Language:
     name: str  # in the language itself
     function_words: frozenset[str]
     lemmas: dict[str, str]
+    modifiers_come_first: bool = False
 
 
 @cache
 def languages() -> dict[str, Language]:
     entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return {
-        code: Language(code, entry["name"], frozenset(entry["function_words"].split()), entry["lemmas"])
+        code: Language(code, **entry | {"function_words": frozenset(entry["function_words"].split())})
         for code, entry in entries.items()
     }
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from ml.tags.mining.sampling import spread
 from ml.tags.mining.sentences import WORD, Sentence
 
 MOST_LINKING_WORDS = 2  # "Adoration of the Magi"
@@ -52,13 +53,6 @@ def spans(lemmas: frozenset[str], sentence: Sentence) -> Iterator[tuple[int, int
                 if not _PUNCTUATION.search(sentence.text, start, end):
                     yield start, end
                 break
-
-
-def spread(sentences: Sequence[Sentence], most: int) -> Sequence[Sentence]:
-    """No more than `most`, taken evenly."""
-    if len(sentences) <= most:
-        return sentences
-    return [sentences[step * len(sentences) // most] for step in range(most)]
 
 
 def _wordings(lemmas: frozenset[str], sentence: Sentence) -> Iterator[tuple[str, bool]]:

@@ -105,7 +105,7 @@ def test_a_tiny_support_is_refused_quickly():
     descriptions = read([sentence] * 2)
     started = time.process_time()
     with pytest.raises(TooManyItemsets, match="Raise the support"):
-        mine(descriptions, 1e-9, longest=5)
+        frequent(descriptions, 1e-9, longest=5)
     assert time.process_time() - started < 3
 
 
