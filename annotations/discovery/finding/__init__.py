@@ -1,0 +1,1 @@
+"""What workers do for each part of discovery. The web process never imports these."""

@@ -1,0 +1,1 @@
+"""A run's results as tables and charts, for the pages and the benchmark."""
