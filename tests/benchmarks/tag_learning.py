@@ -16,10 +16,10 @@ from ml.tags.default.ordering import informativeness
 from ml.tags.starter import StarterTags
 from tests.benchmarks.tagged_paintings import Paintings, common_tags, is_curated
 
-EXAMPLES_A_TAG = (0, 1, 2, 5, 10, 20)
+EXAMPLES_A_TAG = (0, 1, 2, 5, 10)
 ROUNDS, PAINTINGS_A_ROUND = 6, 20
-SPLITS = range(100, 110)
-GENRE_PAINTINGS = 900
+SPLITS = range(100, 108)
+GENRE_PAINTINGS, MOST_UNSEEN = 2400, 400
 
 
 def judged(engine, unseen, labels):
@@ -60,7 +60,8 @@ def report(paintings, name, examples):
     results = defaultdict(list)
     for seed in SPLITS:
         shuffled = [examples[index] for index in np.random.default_rng(seed).permutation(len(examples))]
-        unseen, pool = shuffled[: len(examples) // 3], shuffled[len(examples) // 3 :]
+        unseen = shuffled[: min(MOST_UNSEEN, len(examples) // 3)]
+        pool = shuffled[len(unseen) :]
         engines = {f"{n} examples a tag": with_few_examples(paintings, pool, labels, n) for n in EXAMPLES_A_TAG}
         engines |= {order: after_review(paintings, pool, labels, order != "random") for order in ("random", "informed")}
         for method, engine in engines.items():

@@ -74,7 +74,8 @@ class DefaultTags:
 
         def log_odds(pictures: Tensor) -> Tensor:
             guesses = guesses_of(match(pictures)[:, None], self._slopes[columns], self._offsets[columns])
-            corrections = self._landmarks.picture_likeness(pictures.cpu()) @ self._weights[:, columns]
+            likeness = self._landmarks.likeness_of(pictures.cpu(), [("", "")] * len(pictures), fill_in=True)
+            corrections = likeness @ self._weights[:, columns]
             return log_odds_of(guesses, guesses + corrections, self._blend).amax(dim=1)
 
         return TagScorer(log_odds)
@@ -82,9 +83,9 @@ class DefaultTags:
     def _suggest(self, works: Sequence[Work], limit: int | None) -> Iterator[list[ScoredTag]]:
         matches = self._matcher.matches(vectors_of(works).numpy())
         guesses = guesses_of(torch.from_numpy(matches.take(self._places, axis=1)), self._slopes, self._offsets)
-        corrections = self._landmarks.likeness(works) @ self._weights
-
         rows = np.array([self._rows.get(fingerprint(work), -1) for work in works])
+        corrections = self._landmarks.likeness(works, fill_in=rows < 0) @ self._weights
+
         seen = np.flatnonzero(rows >= 0)
         answers = np.zeros(guesses.shape, np.int8)
         answers[seen] = self._answers[rows[seen]].toarray()

@@ -122,6 +122,14 @@ def test_the_artist_tells_alike_pictures_apart_however_the_name_is_written():
         assert {tags[0].label for tags in engine.suggest(paintings(10, "snow", seed=2, artist=artist))} == {tag}
 
 
+@pytest.mark.parametrize("told", [{}, {"artist": "Someone New", "style": "Pop Art"}])
+def test_a_missing_or_new_artist_and_style_do_not_lower_the_confidence(told):
+    known = {"artist": "Hokusai", "style": "Ukiyo-e"}
+    engine = engine_for(collection()[:75] + tagged(paintings(25, "snow", **known), "Group C"))
+    usual, lacking = (scores(engine, paintings(20, "snow", seed=1, **facts), "Group C") for facts in (known, told))
+    assert lacking.mean() == pytest.approx(usual.mean(), abs=0.08)
+
+
 def test_a_training_painting_is_scored_as_if_it_were_new():
     (work,) = paintings(1, "skull", seed=1, key=7)
     with_it = engine_for(collection() + tagged([work], "Group C", rejected=["windmill"]))
