@@ -31,11 +31,11 @@ class SampleTest:
     true_p_is: Literal["=", "<", ">"]
 
 
-def mann_whitney(first: ArrayLike, second: ArrayLike, *, too_few: Lack = Lack.RATERS_IN_EACH) -> RankTest:
+def mann_whitney(first: ArrayLike, second: ArrayLike) -> RankTest:
     from scipy.stats import mannwhitneyu
 
     x, y = np.asarray(first, float), np.asarray(second, float)
-    require(min(len(x), len(y)), FEWEST_PER_PANEL, too_few)
+    require(min(len(x), len(y)), FEWEST_PER_PANEL, Lack.RATERS_IN_EACH)
     if np.ptp(np.concatenate([x, y])) == 0:
         raise NotEnoughData(Lack.RATINGS_VARY)
     result = mannwhitneyu(x, y)

@@ -3,7 +3,7 @@
 import { Outbox } from "./outbox.js";
 
 const PRELOADED = 3;
-const DOUBLE_TAP_MS = 350; // nobody has looked at a painting sooner, so an answer then was meant for the last one
+const DOUBLE_TAP_MS = 350; // nobody looks at a painting so fast, so the second tap was meant for the last one
 const RETRY_MS = 3000;
 const GONE = 410;
 
@@ -16,6 +16,7 @@ const outbox = new Outbox(form.elements.csrfmiddlewaretoken.value, report);
 
 let place = 0;
 let shownAt = 0;
+let lastTap = {};
 
 function report(outcome, reason = "") {
   const text = outcome === "sent" ? "" : `${reason} ${trouble.dataset[outcome]}`;
@@ -88,7 +89,8 @@ function forward() {
 
 for (const choice of choices) {
   choice.addEventListener("click", () => {
-    if (performance.now() - shownAt < DOUBLE_TAP_MS) return;
+    if (lastTap.choice === choice && performance.now() - lastTap.at < DOUBLE_TAP_MS) return;
+    lastTap = { choice, at: performance.now() };
     record(Number(choice.value) || null);
     forward();
   });

@@ -11,7 +11,7 @@ from tests.small_museum import small_museum
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "preload": False}
-LOOKING_MS = 400  # an answer that comes sooner is taken for a double tap
+LOOKING_MS = 400  # the same answer again, any sooner, is taken for a double tap
 
 
 @pytest.fixture
