@@ -46,6 +46,8 @@ class Proposal(models.Model):
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
 
+    is_accepted: bool  # from `with_state`
+
     class Meta:
         abstract = True
 

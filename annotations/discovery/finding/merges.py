@@ -24,8 +24,8 @@ def find_merges(progress: Progress) -> dict[str, Any]:
     seen = illustrated().filter(is_embedded())
     pictures_of = defaultdict(list)
     links = PaintingTag.objects.filter(painting__in=seen).order_by("pk")
-    for tag_id, *painting_and_image in links.values_list("tag", "painting", "painting__image").iterator():
-        pictures_of[tag_id].append(painting_and_image)
+    for tag_id, painting_id, image_id in links.values_list("tag", "painting", "painting__image").iterator():
+        pictures_of[tag_id].append((painting_id, image_id))
     examples = [dict(spread(pictures_of[tag.pk], PICTURES_PER_TAG)) for tag in tags]
     predicted = spread(list(seen.order_by("pk").values_list("image", flat=True)), PICTURES_PREDICTED)
     vectors = embeddings.image_vectors({*predicted, *(image for some in examples for image in some.values())})

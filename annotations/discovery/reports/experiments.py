@@ -163,7 +163,7 @@ def _per_tag_tables(studied: Sequence[tuple[TagSpace, PerTag]]) -> list[Table]:
         rows.append([_("%(space)s: all tags") % {"space": _name(space)}, *_compared(per_tag["all"])])
         kept = _compared(per_tag["performant"]) if per_tag["performant"] else nothing
         rows.append([_("%(space)s: performant") % {"space": _name(space)}, *kept])
-    performant = [
+    performant: list[list[Cell]] = [
         [tag["label"], _name(space), tag["frequency"], tag["loss"]]
         for space, per_tag in reversed(studied)
         for tag in per_tag["losses"]

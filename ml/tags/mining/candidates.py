@@ -94,7 +94,9 @@ def candidates(
     return [
         Candidate(
             shortlist[tag],
-            *(float(figures[tag]) for figures in (visibility, learnt, by_name)),
+            float(visibility[tag]),
+            float(learnt[tag]),
+            float(by_name[tag]),
             examples=sorted(named[shortlist[tag]], key=lambda row: -matches[row, tag])[:EXAMPLES],
         )
         for tag in best_first(visibility, len(shortlist))
@@ -115,14 +117,12 @@ def _names(
 
     def is_a_name(itemset: Itemset, its_mentions: list[Mention], rows: list[int]) -> bool:
         its_words = set(words(itemset.label))
+        by_that_maker = sum(its_words <= makers[row] for row in rows)
         return (
             FEWEST_PAINTINGS <= len(rows) <= len(works) - FEWEST_PAINTINGS
             and sum(mention.stands_alone for mention in its_mentions) >= ALONE * len(its_mentions)
             and in_longer[itemset.lemmas] < WITHIN_A_LONGER_PHRASE * len(its_mentions)
-            and not (
-                not itemset.label.islower()
-                and sum(its_words <= makers[row] for row in rows) >= NAMING_THE_MAKER * len(rows)
-            )
+            and (itemset.label.islower() or by_that_maker < NAMING_THE_MAKER * len(rows))
         )
 
     rows = {itemset: sorted({mention.description for mention in found[itemset]}) for itemset in found}

@@ -128,7 +128,7 @@ class Laboratory:
         }
         if not space.labels:
             return result
-        methods = [method for method in Method if method not in (Method.RANDOM, Method.COMMONEST)]
+        methods: list[Method] = [method for method in Method if method not in (Method.RANDOM, Method.COMMONEST)]
         scores = {
             method: self._scores(method, space.labels, space.marks)
             for method in self._steps(f"{name}: comparing the models", methods)
@@ -189,7 +189,7 @@ class Laboratory:
         losses = per_tag.validation_losses(self._components, space.marks, self._trainer)
         trend = per_tag.Trend.through(frequencies, losses)
         kept = trend.performant(frequencies, losses, (self._settings.rarest, self._settings.commonest))
-        matrices = (space.marks, per_tag.scores_one_per_tag(self._components, space.marks, self._trainer))
+        scores = per_tag.scores_one_per_tag(self._components, space.marks, self._trainer)
         along = np.linspace(frequencies.min(), frequencies.max(), 60)
         return {
             "losses": [
@@ -198,9 +198,9 @@ class Laboratory:
             ],
             "trend": list(zip(along.tolist(), trend.at(along).tolist(), strict=True)),
             "margin": trend.margin,
-            "all": self._judge.comparison(*matrices, default_scores),
+            "all": self._judge.comparison(space.marks, scores, default_scores),
             "performant": (
-                self._judge.comparison(*(matrix[:, kept] for matrix in (*matrices, default_scores)))
+                self._judge.comparison(space.marks[:, kept], scores[:, kept], default_scores[:, kept])
                 if kept.any()
                 else None
             ),

@@ -25,7 +25,8 @@ def small_pictures(works: Sequence[Work], progress: Progress = no_progress) -> T
     pictures = np.empty((len(works), SIDE, SIDE, 3), np.uint8)
     for row, work in enumerate(works):
         assert work.pixels, "this engine looks at the picture itself"
-        pictures[row] = work.pixels.load().resize((SIDE, SIDE), PIL.Image.Resampling.BILINEAR, reducing_gap=2)
+        small = work.pixels.load().resize((SIDE, SIDE), PIL.Image.Resampling.BILINEAR, reducing_gap=2)
+        pictures[row] = np.asarray(small)
         progress("Reading the pictures", row + 1, len(works))
     return torch.from_numpy(pictures).permute(0, 3, 1, 2)
 
