@@ -55,13 +55,18 @@ def with_encoder(db, settings, tiny_encoder, tiny_sentence_encoder, tiny_cache):
     settings.ENCODER, settings.CACHE = str(tiny_encoder), tiny_cache
 
 
-@pytest.fixture
-def new_home(settings, tmp_path, tiny_encoder, tiny_sentence_encoder, tiny_cache):
-    """Makes homes for running the real command in processes of its own."""
+@pytest.fixture(scope="session")
+def tiny_models(tiny_encoder, tiny_sentence_encoder, tiny_cache):
     models = {"ARTIONYM_ENCODER": tiny_encoder, "ARTIONYM_SENTENCE_ENCODER": tiny_sentence_encoder}
+    return models | {"ARTIONYM_CACHE": tiny_cache}
+
+
+@pytest.fixture
+def new_home(settings, tmp_path, tiny_models):
+    """Makes homes for running the real command in processes of its own."""
 
     def make(name, on_servers=settings.ON_SERVERS):
-        home = Home(tmp_path / name, ARTIONYM_CACHE=tiny_cache, **models)
+        home = Home(tmp_path / name, **tiny_models)
         if on_servers:
             home.redis = until_the_end.enter_context(Redis())
             home.variables["BROKER_URL"] = home.redis.url

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import psycopg
+import redis
 
 
 def free_port():
@@ -100,6 +101,10 @@ class Redis(Server):
     @property
     def url(self):
         return f"redis://:{self.password}@127.0.0.1:{self.port}/0"
+
+    @property
+    def client(self):
+        return redis.Redis.from_url(self.url)
 
 
 class S3(Server):

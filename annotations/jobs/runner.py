@@ -113,8 +113,7 @@ class Runner:
                 return partial(_postpone, job, held, outage)
             logger.exception("%s crashed", name)
             return partial(_retry_or_fail, held, f"{type(error).__name__}: {error}")
-        logger.info("%s finished in %.1f s", name, time.monotonic() - began)
-        return partial(held.update, status=Status.DONE, finished_at=timezone.now(), error="")
+        return partial(_finish, job, held, time.monotonic() - began)
 
     def _record_ending(self) -> None:
         if self._unrecorded_ending:
@@ -127,6 +126,11 @@ class Runner:
 
 def _name_of(job: Job) -> str:
     return f"{job} ({job.batch})"
+
+
+def _finish(job: Job, held: JobQuerySet, seconds: float) -> None:
+    if held.update(status=Status.DONE, finished_at=timezone.now(), error=""):
+        logger.info("%s finished in %.1f s", _name_of(job), seconds)
 
 
 def _postpone(job: Job, held: JobQuerySet, reason: str) -> None:

@@ -2,6 +2,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from annotations.core.batches import IDS_PER_QUERY, batched
@@ -33,10 +34,11 @@ def prepare(progress: Progress) -> None:
     encoder(progress)
     if pipeline.out_of_date(live_engines(progress)).exists():
         queue_refresh()
-    waiting = jobs_of(suggest).not_done().values_list("arguments", flat=True)
-    queued = {pk for arguments in waiting for pk in arguments["painting_ids"]}
-    lacking = pipeline.illustrated().exclude(pipeline.is_embedded(), pipeline.HAS_SUGGESTIONS).order_by("pk")
-    queue_suggestions(painting_ids=[pk for pk in lacking.values_list("pk", flat=True) if pk not in queued])
+    with transaction.atomic():  # or two workers that start together would both queue them
+        waiting = jobs_of(suggest).not_done().values_list("arguments", flat=True)
+        queued = {pk for arguments in waiting for pk in arguments["painting_ids"]}
+        lacking = pipeline.illustrated().exclude(pipeline.is_embedded(), pipeline.HAS_SUGGESTIONS).order_by("pk")
+        queue_suggestions(painting_ids=[pk for pk in lacking.values_list("pk", flat=True) if pk not in queued])
 
 
 @job_kind("suggest", _("Suggesting titles and tags"))

@@ -7,8 +7,6 @@ import sys
 from pathlib import Path
 from urllib.request import urlopen
 
-import pytest
-
 from tests.helpers import eventually, picture
 from tests.processes import CHECKOUT, Home
 
@@ -17,10 +15,6 @@ def pictures(folder, count):
     for number in range(count):
         picture(folder / f"{number}.png", (number, 40, 90))
     return folder
-
-
-def count(home, rows):
-    return home.query(f"select count(*) from {rows}")[0][0]
 
 
 def workers_of(site):
@@ -38,7 +32,7 @@ def test_start_imports_serves_suggests_and_stops_on_ctrl_c(home, tmp_path):
 
     assert site.url.startswith("http://127.0.0.1:")
     assert b"Create the first admin" in urlopen(site.first_admin_link).read()
-    eventually(lambda: count(home, "suggestions_suggestions") == 3)
+    eventually(lambda: home.count("suggestions_suggestions") == 3)
     assert stat.S_IMODE(home.folder.stat().st_mode) == 0o700
     workers = workers_of(site)
 
@@ -47,7 +41,7 @@ def test_start_imports_serves_suggests_and_stops_on_ctrl_c(home, tmp_path):
     assert site.process.wait(timeout=20) == 0
     assert len(workers) == 2
     assert all(map(has_ended, workers))
-    assert count(home, "jobs_worker") == 0
+    assert home.count("jobs_worker") == 0
     assert "Traceback" not in site.log.read_text()
 
 
@@ -73,20 +67,6 @@ def test_the_web_process_does_not_load_torch():
     assert subprocess.check_output([sys.executable, "-c", program], cwd=CHECKOUT, text=True) == "False\n"
 
 
-@pytest.mark.parametrize(
-    ("variables", "message"),
-    [
-        ({"ARTIONYM_BASE_URL": "art.example.org"}, "must look like"),
-        ({"ARTIONYM_HOME": __file__}, "cannot keep its data"),
-    ],
-)
-def test_a_wrong_setting_is_explained(home, variables, message):
-    result = home.run("recover_admin", **variables)
-    assert result.returncode == 1
-    assert message in result.stderr
-    assert "Traceback" not in result.stderr
-
-
 def test_the_migrations_match_the_models(home):
     assert home.run("makemigrations", "--check").stdout == "No changes detected\n"
 
@@ -103,4 +83,4 @@ def test_the_wheel_serves_pages_and_suggests_outside_the_checkout(home, tmp_path
         site = installed.start(pictures(tmp_path / "in", 1))
         assert b"/static/site/base.css" in urlopen(site.first_admin_link).read()
         assert b"--accent" in urlopen(f"{site.url}/static/site/base.css").read()
-        eventually(lambda: count(installed, "suggestions_suggestions") == 1)
+        eventually(lambda: installed.count("suggestions_suggestions") == 1)

@@ -41,8 +41,9 @@ def restore_backup(*, path: Path, progress: Progress = no_progress) -> Manifest:
             # SQLite changes tables within a transaction only if its foreign keys were switched off before.
             with connection.constraint_checks_disabled(), transaction.atomic():
                 _refuse_if_in_use()
-                _drop_tables()
-                _migrate(only=migrations)
+                if migrations != MigrationRecorder(connection).applied_migrations().keys():
+                    _drop_tables()
+                    _migrate(only=migrations)
                 _load(tables.tables_after(migrations), archive, manifest, progress)
                 _migrate()
                 call_command("migrate", verbosity=0)  # for the content types of models that came later

@@ -57,7 +57,7 @@ def load(table: Table, file: IO[bytes]) -> Iterator[int]:
     readers = [(place, reader) for place, column in enumerate(columns) if (reader := _reader(fields[column]))]
     name, names = connection.ops.quote_name(table._meta.db_table), ", ".join(map(connection.ops.quote_name, columns))
     with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {name}")  # a migration may have put some in
+        cursor.execute(f"DELETE FROM {name}")  # such as the jobs of a worker that had nothing to do
         for rows in batched(lines, ROWS_AT_ONCE):
             for place, reader in readers:
                 for row in rows:

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
@@ -152,3 +153,31 @@ def test_a_long_job_shows_its_step(kind, cleo):
     run_jobs()
     assert "Downloading" in pages[0]
     assert "300 of 1,500" in pages[0]
+
+
+def test_a_job_that_gets_further_each_time_keeps_its_tries_and_one_that_does_not_loses_them(kind):
+    reached = iter([10, 20, 30, 40, 50, 50, 50, 99])
+
+    def crashing(progress):
+        progress("Learning", next(reached), 100)
+        raise KeyError
+
+    enqueue_once(kind(crashing), priority=Priority.NORMAL)
+    run_jobs()
+    assert Job.objects.values_list("status", "attempts").get() == ("failed", MAX_ATTEMPTS)
+    assert list(reached) == [99]
+
+
+def test_an_ending_that_the_database_could_not_take_is_recorded_later(kind, monkeypatch):
+    runs, runner = [], Runner()
+
+    def chore(progress):
+        runs.append(1)
+        monkeypatch.setattr(JobQuerySet, "update", lambda *args, **fields: raising(OperationalError())(progress))
+
+    enqueue_once(kind(chore), priority=Priority.NORMAL)
+    with pytest.raises(OperationalError):
+        runner.run_due_jobs()
+    monkeypatch.undo()
+    runner.run_due_jobs()
+    assert (runs, Job.objects.get().status) == ([1], "done")
