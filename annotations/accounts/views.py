@@ -14,7 +14,7 @@ from annotations.accounts import services
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.forms import AccessForm, InvitationForm, NewAccountForm
 from annotations.accounts.models import AccountLink, Role, User
-from annotations.core.http import refusals_shown
+from annotations.core.http import refusals_shown, works_only_here
 
 
 @login_not_required
@@ -61,7 +61,7 @@ def people(request: UserRequest) -> HttpResponse:
         "roles": Role.choices,
         "link": link,
         "link_for": link_for,
-        "link_is_local": link.startswith(("http://127.", "http://localhost", "http://[::1]")),
+        "link_is_local": works_only_here(link),
     }
     return render(request, "accounts/people.html", context)
 

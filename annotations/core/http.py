@@ -1,10 +1,16 @@
 """Small things that many views need."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from ipaddress import ip_address
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib import messages
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
@@ -30,6 +36,13 @@ def redirect_back(request: HttpRequest) -> HttpResponseRedirect:
     return HttpResponseRedirect(referrer) if on_this_site else redirect("home")
 
 
+def works_only_here(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return host.rpartition(".")[2] == "localhost"
+
+
 def reload_when(ready: bool) -> HttpResponse:
     """Answers a page that waits for a worker."""
     return HttpResponseClientRefresh() if ready else HttpResponse(status=204)
@@ -42,3 +55,10 @@ def refusals_shown(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         messages.error(request, str(refusal))
+
+
+@contextmanager
+def under_its_own_name(upload: TemporaryUploadedFile) -> Iterator[Path]:
+    """For readers that go by a file's suffix, and name it in their messages."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(shutil.copyfile(upload.temporary_file_path(), Path(folder, str(upload.name))))

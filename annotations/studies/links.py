@@ -1,9 +1,6 @@
 """The ways into a study."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -48,13 +45,6 @@ def link_of_account(*, study: Study, account: User) -> Link:
         raise Refusal(_("This study is no longer open to you."))
     personal = {"invitee": account.username, "panel": study.accounts_panel}
     return Link.objects.get_or_create(study=study, account=account, defaults=personal)[0]
-
-
-def works_only_here(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback or ip_address(host).is_unspecified
-    return host.rpartition(".")[2] == "localhost"
 
 
 def _require_open(study: Study) -> None:

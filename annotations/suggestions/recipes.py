@@ -7,6 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from annotations.suggestions.models import Kind, ModelVersion
 from ml.hub import ModelUnavailable
 from ml.tags.default import recipe as default_tags
+from ml.tags.paper import recipe as paper_tags
+from ml.titles.default import recipe as default_titles
 from ml.titles.paper import recipe as paper_titles
 from ml.titles.vision_language import recipe as vision_language
 from ml.training import Recipe
@@ -15,8 +17,12 @@ DEFAULT_ENGINE = "default"
 STARTER_WORKS_A_SECOND = 300
 
 RECIPES: dict[str, dict[str, Recipe[Any, Any]]] = {
-    Kind.TITLES: {"paper": paper_titles.RECIPE, "vision-language": vision_language.RECIPE},
-    Kind.TAGS: {"default": default_tags.RECIPE},
+    Kind.TITLES: {
+        "default": default_titles.RECIPE,
+        "paper": paper_titles.RECIPE,
+        "vision-language": vision_language.RECIPE,
+    },
+    Kind.TAGS: {"default": default_tags.RECIPE, "paper": paper_tags.RECIPE},
 }
 DESCRIPTIONS: dict[str, dict[str, Any]] = {
     Kind.TITLES: {

@@ -1,5 +1,3 @@
-import shutil
-import tempfile
 from pathlib import Path
 
 from django import forms
@@ -12,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
 from annotations.core.errors import Refusal
+from annotations.core.http import under_its_own_name
 from annotations.core.text import one_line
 from annotations.exchange.ratings.importing import add_ratings, import_study
 from annotations.exchange.ratings.reading import MAX_MEGABYTES, read_ratings
@@ -35,8 +34,8 @@ def upload(request: UserRequest, pk: int | None = None) -> HttpResponse:
 
 
 def _import(request: UserRequest, file: TemporaryUploadedFile, study: Study | None) -> Study:
-    with tempfile.TemporaryDirectory() as folder:  # under its own name, which the messages give
-        sheet = read_ratings(Path(shutil.copyfile(file.temporary_file_path(), Path(folder, str(file.name)))))
+    with under_its_own_name(file) as path:
+        sheet = read_ratings(path)
     if study:
         added = add_ratings(by=request.user, study=study, sheet=sheet)
         counts = {"added": added, "known": len(sheet.answers) - added}

@@ -1,7 +1,4 @@
 import io
-import shutil
-import tempfile
-from pathlib import Path
 
 from django import forms
 from django.http import FileResponse, HttpResponse
@@ -11,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotations.accounts.access import UserRequest
 from annotations.collection.terms import Outcome
 from annotations.core.errors import Refusal
+from annotations.core.http import under_its_own_name
 from annotations.exchange.vocabulary.loading import MAX_MEGABYTES, MAX_TERMS, SUFFIXES, Report, load_vocabulary
 from annotations.exchange.vocabulary.sheets import write_terms
 
@@ -32,9 +30,7 @@ class LoadForm(forms.Form):
 def load(request: UserRequest) -> HttpResponse:
     form = LoadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        upload = form.cleaned_data["file"]
-        with tempfile.TemporaryDirectory() as folder:  # under its own name, which the messages and the history give
-            path = Path(shutil.copyfile(upload.temporary_file_path(), Path(folder, upload.name)))
+        with under_its_own_name(form.cleaned_data["file"]) as path:
             try:
                 report = load_vocabulary(by=request.user, path=path, language=form.cleaned_data["language"])
             except Refusal as refusal:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
 from annotations.core.errors import Refusal
-from annotations.core.http import page_of, refusals_shown, typed_query
+from annotations.core.http import page_of, refusals_shown, typed_query, works_only_here
 from annotations.studies import links as link_services
 from annotations.studies import oversight
 from annotations.studies.forms import ExclusionForm, InviteForm, LinkForm
@@ -39,7 +39,7 @@ def links(request: UserRequest, study: Study) -> HttpResponse:
         "tab": "links",
         "form": form,
         "site": site,
-        "is_local": link_services.works_only_here(site),
+        "is_local": works_only_here(site),
         "open_links": [link for link in every if not link.is_personal],
         "personal_links": [link for link in every if link.is_personal],
     }

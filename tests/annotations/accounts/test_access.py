@@ -1,8 +1,6 @@
-import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from annotations.collection.models import Tag
 from tests.helpers import import_rows
 
 ANYONE = {"stranger", "rater", "cataloger", "admin"}
@@ -10,31 +8,43 @@ SIGNED_IN = ANYONE - {"stranger"}
 STAFF = {"cataloger", "admin"}
 ADMINS = {"admin"}
 
-WHO_MAY = {
-    **dict.fromkeys(["accounts:login", "accounts:link"], ANYONE),
-    **dict.fromkeys(["home", "accounts:logout", "accounts:password"], SIGNED_IN),
-    **dict.fromkeys(["accounts:people", "accounts:access", "accounts:reset", "accounts:withdraw"], ADMINS),
-    "jobs:cancel": ADMINS,
-    **dict.fromkeys(["images:rendition", "images:original", "images:zoom", "images:tile"], STAFF),
-    **dict.fromkeys(["jobs:list", "jobs:status", "jobs:retry", "exchange:upload"], STAFF),
-    **{
-        f"review:{name}": STAFF
-        for names in (
-            "gallery complete painting similar edit replace_image delete restore",
-            "queue decide skip revisit_skipped undo_step",
-            "tags tag by_tag decide_tag artists changes change undo_change undo_revision",
-        )
-        for name in names.split()
-    },
-}
+TABLE = [
+    (ANYONE, "", "health"),
+    (SIGNED_IN, "", "home"),
+    (ANYONE, "accounts:", "login link"),
+    (SIGNED_IN, "accounts:", "logout password"),
+    (ADMINS, "accounts:", "people access reset withdraw"),
+    (STAFF, "images:", "rendition original zoom tile"),
+    (STAFF, "jobs:", "list status retry"),
+    (ADMINS, "jobs:", "cancel"),
+    (STAFF, "review:", "gallery complete painting similar edit replace_image delete restore"),
+    (STAFF, "review:", "queue decide skip revisit_skipped undo_step reorder manner evidence heat_map heat_map_picture"),
+    (STAFF, "review:", "tags tag add_tag merge_tags remove_tag by_tag decide_tag"),
+    (STAFF, "review:", "artists changes change undo_change undo_revision"),
+    (STAFF, "vocabulary:", "load download"),
+    (STAFF, "training:", "models progress version chart"),
+    (ADMINS, "training:", "retrain policy promote evaluate cancel styles"),
+    (STAFF, "discovery:", "candidates decide_candidate merges decide_merge words experiments progress cancel"),
+    (STAFF, "discovery:", "chart csv latex reconstructions"),
+    (STAFF, "exchange:", "upload arrived imports demo import columns confirm_import discard_import"),
+    (STAFF, "exchange:", "exports export download discard_export"),
+    (ANYONE, "studies:", "rate withdraw hand_over send picture"),
+    (SIGNED_IN, "studies:", "take_part"),
+    (ADMINS, "studies:", "list new study edit pick set_picked prepare job open close delete titles preview comments"),
+    (ADMINS, "studies:", "links add_link link revoke restore raters raters_file rater erase"),
+    (ADMINS, "studies:", "statistics methods section finding report ratings_file blank_sheet"),
+    (ADMINS, "ratings:", "import add"),
+]
+WHO_MAY = {f"{app}{name}": roles for roles, app, names in TABLE for name in names.split()}
 
 
-def routes(resolver, prefix=""):
+def routes(resolver, prefix="", arguments=()):
     for pattern in resolver.url_patterns:
+        own = (*arguments, *pattern.pattern.regex.groupindex)
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else "")
+            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix, own)
         else:
-            yield f"{prefix}{pattern.name}", pattern.pattern.regex.groupindex
+            yield f"{prefix}{pattern.name}", own
 
 
 ROUTES = dict(routes(get_resolver()))
@@ -44,24 +54,26 @@ def test_the_table_covers_every_url():
     assert ROUTES.keys() == WHO_MAY.keys()
 
 
-@pytest.mark.parametrize("route", ROUTES)
-def test_each_url_admits_only_its_roles(route, ada, cleo, rita, tmp_path):
+def test_each_url_admits_only_its_roles(ada, cleo, rita, tmp_path):
     (painting,) = import_rows(tmp_path, {"colour": "red", "tags": "sea"})
-    examples = {
-        "pk": Tag.objects.get().pk if route == "review:tag" else painting.pk,
-        "sha256": painting.image.sha256,
-        "name": "0/0_0.jpg" if route == "images:tile" else "display",
-        "token": "unknown",
-        "kind": "tag",
-    }
-    url = reverse(route, kwargs={name: examples[name] for name in ROUTES[route]})
     clients = {"stranger": Client(), "rater": rita.client, "cataloger": cleo.client, "admin": ada.client}
 
-    def is_admitted(client):
-        response = client.get(url)
-        return response.status_code != 403 and not response.get("Location", "").startswith("/sign-in/?next=")
+    def admitted(route):
+        examples = {
+            "sha256": painting.image.sha256,
+            "name": "0/0_0.jpg" if route == "images:tile" else "display",
+            "kind": "tag" if route == "review:complete" else "tags",
+            "part": "words",
+        }
+        url = reverse(route, kwargs={name: examples.get(name, painting.pk) for name in ROUTES[route]})
+        responses = {role: client.get(url) for role, client in clients.items()}
+        return {
+            role
+            for role, response in responses.items()
+            if response.status_code != 403 and not response.get("Location", "").startswith("/sign-in/?next=")
+        }
 
-    assert {role for role, client in clients.items() if is_admitted(client)} == WHO_MAY[route]
+    assert {route: admitted(route) for route in ROUTES} == WHO_MAY
 
 
 def test_a_rater_is_shown_no_way_into_the_collection(rita):

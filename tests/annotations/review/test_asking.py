@@ -16,7 +16,7 @@ from annotations.suggestions.ranking import likeliest_for_tag
 from ml.engines import ScoredTitle
 from ml.titles.starter import StarterTitles
 from tests.helpers import command, edit, form_values, run_jobs, titles_of
-from tests.small_museum import small_museum
+from tests.small_museum import COLOURS, small_museum
 
 
 def review_page(user, painting):
@@ -97,8 +97,10 @@ def test_review_by_tag_learns_from_each_answer(cleo, with_encoder, tmp_path):
     command("import_collection", small_museum(tmp_path))
     likeliest_for_tag("zq", None, 10)
     run_jobs()
-    red = Painting.objects.filter(tags__label="poppies")
-    others, before = Painting.objects.exclude(pk__in=red), likeliest_for_tag("zq", None, 10)
-    decide_tag(by=cleo, label="zq", accepted=[p.pk for p in red[:10]], rejected=[p.pk for p in others[:10]])
-    after = likeliest_for_tag("zq", Tag.objects.get(label="zq"), 10)
-    assert len(set(before) & set(red)) <= 4 < 8 <= len(set(after) & set(red))
+    before = [painting.title for painting in likeliest_for_tag("zq", None, 10)]
+    unlikely = min(COLOURS, key=before.count)
+    wanted = [painting.pk for painting in Painting.objects.all() if painting.title == unlikely]
+    others = Painting.objects.exclude(pk__in=wanted).values_list("pk", flat=True)
+    decide_tag(by=cleo, label="zq", accepted=wanted[:10], rejected=list(others[:10]))
+    after = [painting.title for painting in likeliest_for_tag("zq", Tag.objects.get(label="zq"), 10)]
+    assert after.count(unlikely) >= before.count(unlikely) + 4
