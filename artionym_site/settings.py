@@ -182,7 +182,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": _log_level}},
+    "filters": {"outages": {"()": "annotations.core.outages.OutagesInOneLine"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["outages"], "level": _log_level}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "annotations": {"level": _log_level},

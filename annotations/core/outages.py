@@ -1,6 +1,7 @@
 """Failures that are nobody's mistake, and end when their cause is removed. Pages, commands and jobs word them alike."""
 
 import errno
+import logging
 import shutil
 import sqlite3
 from contextlib import suppress
@@ -30,7 +31,7 @@ def outage_in(error: BaseException | None) -> str:
     if not isinstance(error, OperationalError):
         return ""
     if isinstance(cause := error.__cause__, sqlite3.Error):
-        code = cause.sqlite_errorcode & 0xFF
+        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
         # With no room for its log or the log's index, SQLite says only that it could not write or open them.
         if code == sqlite3.SQLITE_FULL or (code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) and disk_is_full()):
             return str(DISK_FULL)
@@ -47,6 +48,15 @@ def described(error: BaseException) -> str:
     """For a log or a terminal: the outage, if it is one, then the error's own words."""
     detail = " ".join(str(error).split())
     return f"{outage} ({detail})" if (outage := outage_in(error)) else detail
+
+
+class OutagesInOneLine(logging.Filter):
+    """While the database is down, a traceback for every request would bury the cause."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and (error := record.exc_info[1]) and outage_in(error):
+            record.msg, record.args, record.exc_info = f"{record.getMessage()}: {described(error)}", None, None
+        return True
 
 
 def disk_is_full() -> bool:

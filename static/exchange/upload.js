@@ -26,9 +26,11 @@ async function send({ file, folder }) {
   body.set("pictures", file);
   body.set("folder", folder);
   const html = await fetch(form.action, { method: "POST", body, headers: { "HX-Request": "true" } })
-    .then((response) => (response.ok ? response.text() : ""))
+    .then((response) => (response.ok || response.status === 503 ? response.text() : ""))
     .catch(() => "");
-  return new DOMParser().parseFromString(html, "text/html").querySelector("li") ?? refusal(file, form.dataset.notSent);
+  const answer = new DOMParser().parseFromString(html, "text/html");
+  const outage = answer.querySelector("[data-outage]")?.textContent;
+  return answer.querySelector("li") ?? refusal(file, outage ?? form.dataset.notSent);
 }
 
 function showProgress() {
