@@ -65,8 +65,10 @@ INSTALLED_APPS = [
     "annotations.review",
     "annotations.studies",
     "annotations.exchange",
+    "annotations.api",
     "axes",
     "django_htmx",
+    "drf_spectacular_sidecar",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -80,6 +82,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotations.api.middleware.errors_as_json",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -159,6 +162,28 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
+
+_api_rate = variable("API_RATE_LIMIT", "0")
+if not _api_rate.isdecimal():
+    raise ImproperlyConfigured("ARTIONYM_API_RATE_LIMIT must be a number of requests a minute, or 0 for no limit")
+API_RATE_LIMIT = int(_api_rate)
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],  # each of the API's resources names its own
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "annotations.api.schema.OperationSchema",
+    "EXCEPTION_HANDLER": "annotations.api.errors.handle",
+    "NUM_PROXIES": 0,  # the server has put a trusted proxy's word into REMOTE_ADDR already
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Artionym",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_PATCH": False,  # or a PATCH would not be said to need its `version`
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],  # choices stay beside their fields
+    "SORT_OPERATIONS": False,
+}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

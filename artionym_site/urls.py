@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("annotations.accounts.urls")),
     path("", include("annotations.review.urls")),
     path("", include("annotations.exchange.urls")),
+    path("", include("annotations.api.urls")),
     path("tags/", include("annotations.exchange.vocabulary.urls")),
     path("", include("annotations.studies.urls")),
     path("studies/", include("annotations.exchange.ratings.urls")),

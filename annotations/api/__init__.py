@@ -1,0 +1,1 @@
+"""The REST API: the pages’ services, forms and roles, as JSON."""
