@@ -14,7 +14,10 @@ from ml.titles.lexicon import ideas
 _ARTICLES = ("a", "an", "the")
 _NEVER_FIRST = ("and", "or", "of", "with", "s")
 _FAIR_ENDING = regex.compile(r" (?:i|from (?:behind|above|below))$")
-_DEBRIS = regex.compile(r"\ufffd|\w\?\w|<\w+>|\.(?:jpe?g|png)\b|[,:;(-]$|\([^)]*$|\buntitled\b", regex.IGNORECASE)
+_DEBRIS = regex.compile(
+    r"\ufffd|\w\?\w|\p{Latin}\p{Cyrillic}|\p{Cyrillic}\p{Latin}|<\w+>|\.(?:jpe?g|png)\b|[,:;(-]$|\([^)]*$|\buntitled\b",
+    regex.IGNORECASE,
+)
 
 
 def is_malformed(title: str) -> bool:

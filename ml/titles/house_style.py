@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ from ml.titles.lexicon import read_lexicon
 
 _NUMERAL = regex.compile(r"(?=..)x{0,3}(?:ix|iv|v?i{0,3})")
 _PIECES = regex.compile(f"({WORD.pattern})")
-_JOINTS = ("-", "'", "’", "' ")
+_JOINTS = ("-", "'", "’")
 _ELIDED = ("l", "d", "dell")
 _PARTICLES = frozenset(["de", "du", "des", "la", "le", "les", "di", "del", "della", "da", "van", "von", "der", "sur"])
 
@@ -38,7 +38,7 @@ class HouseStyle:
             title_case = sum(capitals) + 5 * title_case > (len(capitals) + 5) * (0.5 if title_case else 0.8)
         if language == ENGLISH and title_case:
             careful += [entry.title for entry in read_lexicon()]
-        return cls(language, title_case, _spellings(careful, dictionary(language), title_case), _joints(careful))
+        return cls(language, title_case, _spellings(careful, language, title_case), _joints(careful))
 
     def dress(self, title: str) -> str:
         """Makes "The Artist's Café" of "the artist s cafe". Punctuation that is there already stays."""
@@ -51,7 +51,9 @@ class HouseStyle:
                 pieces[position - 1] = self._joint(previous, word)
             gap = pieces[position - 1]
             spelt = self.spellings.get(word, word)
-            if is_careful and (given[1:] != word[1:] or not (self.title_case or word in self.spellings)):
+            if is_careful and (
+                given[1:] != word[1:] or word in _PARTICLES or not (self.title_case or word in self.spellings)
+            ):
                 spelt = given  # "McSorley", or a name that only the writer knows
             if word in ("s", "t") and gap in ("'", "’"):
                 spelt = word
@@ -95,19 +97,18 @@ def _is_ordinary(word: str, language: str) -> bool:
     return len(word) > 3 and known.get(word.lower(), "").islower() and word.title() not in known
 
 
-def _spellings(careful: Sequence[str], known: Mapping[str, str], title_case: bool) -> dict[str, str]:
+def _spellings(careful: Sequence[str], language: str, title_case: bool) -> dict[str, str]:
     spellings = {}
     if not title_case:
         for word, _count in Counter(_inner_words(careful)).most_common():
             spellings.setdefault(word.lower(), word)
-    # A bare word gains accents only if no careful title has it bare: Portuguese has both "e" and "é".
     written = Counter(word for title in careful for word in tokens(title))
     for word, count in written.most_common():
         bare = fold(word)
-        is_other_word = (
-            bare in written or bare in ANY_FUNCTION_WORD or (bare in known and word not in known and count == 1)
-        )
-        if bare != word and bare.isascii() and not is_other_word:
+        # In English a bare spelling is a slip, unless it is the commoner. Portuguese has both "esta" and "está".
+        is_other_word = written[bare] > (count if language == ENGLISH else 0) or bare in ANY_FUNCTION_WORD
+        is_foreign = count == 1 and bare in dictionary(language) and word not in dictionary(language)  # "idéal"
+        if bare != word and bare.isascii() and not (is_other_word or is_foreign):
             spellings.setdefault(bare, spellings.get(word, word))
     return spellings
 

@@ -17,7 +17,7 @@ from ml.titles.starter import StarterTitles
 PEOPLE_TOPICS = ("portrait", "head", "woman", "man", "nude", "figure", "home", "leisure", "ukiyo-e")
 STORY_TOPICS = ("virgin", "christ", "saints", "old-testament", "myth", "history")
 VOTE_TEMPERATURE = 0.5
-PEOPLE_SHARE = 0.1  # low, since a name wrongly withheld costs little
+PEOPLE_SHARE = 0.15  # low, since a name wrongly withheld costs little
 
 _PORTRAIT = regex.compile(r"portr[aei]+t|retrato|ritratto|bildnis|портрет|肖像|像$|초상")
 _HONORIFICS = frozenset(
@@ -31,7 +31,8 @@ _HONORIFICS = frozenset(
 # These name somebody only when a name follows: "Lady Hamilton", but "Lady with a Fan".
 _RANKS = frozenset(words("lady king queen prince princess pope cardinal general major doctor frau"))
 _KIN = regex.compile(
-    r"\b(?:artist|painter)s? (?:s )?(?:wife|husband|mother|father|son|daughter|sister|brother|famil|parent|child|niece)"
+    r"(?:\b(?:artist|painter)s?| s) (?:wife|husband|mother|father|son|daughter|sister|brother"
+    r"|famil|parent|children|niece)"
     r"|\b(?:of|my|his) (?:the artist|wife|mother|father|sister|brother)\b(?<!portrait of the artist)|\bmy "
 )
 # The saints' and heroes' names that sitters bear too.

@@ -40,7 +40,6 @@ class Clue(IntEnum):
     HEAD_START = 11
     LENGTH = 12
     APTNESS = 13
-    CONVENTIONAL = 14  # the share of its wording that other titles use too
 
 
 NGRAM_CLUES = 5
@@ -79,7 +78,6 @@ class Archive:
                 precedents.head_starts,
                 2 * np.log(lengths / 3),
                 np.pad(precedents.aptness - precedents.aptness.mean(), (0, len(lengths) - works)) / 3,
-                3 * (self._wordings.power(2) @ (self.ngrams.in_catalogue >= 3)) / lengths.clip(max=4) - 1,
             ]
         )
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -16,45 +15,13 @@ from ml.titles.default.network import Weigher
 from ml.titles.default.ngrams import length_factor
 from ml.titles.default.recipe import Settings
 from ml.titles.language import tokens
-from ml.training import Dataset, TitledWork, Workshop
+from ml.training import TitledWork, Workshop
 
-MOST_LESSONS = 12_000  # the network is small, and more would only cost memory
-MOST_CHECKS = 1000
 BATCH = 32
 FULL_PACE = 2000  # with fewer lessons it learns more slowly, and stays nearer to its habits
 
 
-def taught_weigher(archive: Archive, data: Dataset[TitledWork], settings: Settings, workshop: Workshop) -> Weigher:
-    torch.manual_seed(settings.seed)
-    network = Weigher()
-    if len(archive.phrases) == 1:  # a lone title has no witness
-        return network
-    rows = np.random.default_rng(settings.seed).permutation(len(data.train))[:MOST_LESSONS].tolist()
-    lessons = _Lessons(archive, [data.train[row] for row in rows], rows, workshop)
-    checks = _Lessons(archive, data.val[:MOST_CHECKS], None, workshop)
-
-    def validation_loss() -> float:
-        batches = torch.arange(len(checks.cases)).split(BATCH)
-        return sum(checks.loss(network, batch).item() * len(batch) for batch in batches) / len(checks.cases)
-
-    def schedule(epochs_done: float) -> float:
-        share = epochs_done / settings.epochs
-        return min(0.05 + 10 * share, math.cos(share * math.pi / 2) ** 2)
-
-    rate = settings.learning_rate * min(1, len(rows) / FULL_PACE)
-    fit(
-        "Learning the collection's titles",
-        network,
-        lambda batch: lessons.loss(network, batch),
-        examples=len(rows),
-        plan=Plan(settings.epochs, BATCH, rate, settings.seed, 0.01, schedule, mixed_precision=False),
-        workshop=workshop,
-        validation_loss=validation_loss if data.val else None,
-    )
-    return network
-
-
-class _Lessons:
+class Lessons:
     def __init__(
         self, archive: Archive, examples: Sequence[TitledWork], owns: Sequence[int] | None, workshop: Workshop
     ) -> None:
@@ -71,3 +38,28 @@ class _Lessons:
     def loss(self, network: Weigher, batch: Tensor) -> Tensor:
         logits = network([self.cases[row] for row in batch.tolist()])
         return binary_cross_entropy_with_logits(logits, self._truths[batch].to(device()), reduction="sum") / len(batch)
+
+
+def taught_weigher(lessons: Lessons, checks: Lessons, settings: Settings, workshop: Workshop) -> Weigher:
+    torch.manual_seed(settings.seed)
+    network = Weigher()
+
+    def validation_loss() -> float:
+        batches = torch.arange(len(checks.cases)).split(BATCH)
+        return sum(checks.loss(network, batch).item() * len(batch) for batch in batches) / len(checks.cases)
+
+    def schedule(epochs_done: float) -> float:
+        share = epochs_done / settings.epochs
+        return min(0.05 + 10 * share, math.cos(share * math.pi / 2) ** 2)
+
+    rate = settings.learning_rate * min(1, len(lessons.cases) / FULL_PACE)
+    fit(
+        "Learning the collection's titles",
+        network,
+        lambda batch: lessons.loss(network, batch),
+        examples=len(lessons.cases),
+        plan=Plan(settings.epochs, BATCH, rate, settings.seed, 0.01, schedule, mixed_precision=False),
+        workshop=workshop,
+        validation_loss=validation_loss if checks.cases else None,
+    )
+    return network

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ml.titles.default.evidence import NGRAM_CLUES, NGRAMS, Clue, Evidence
+from ml.vectors import Vectors
 
 WIDTH = 64
 # How each jury weighs the witnesses before any training. The network learns only corrections, so a collection too
@@ -45,6 +46,10 @@ class Weigher(nn.Module):
         juries, regressed = votes[..., :-1], votes[..., -1:]  # (cases, NGRAMS, ...)
         correction = self.verdict(torch.cat([(juries + 1e-3).log() / 2 + 2.5, 30 * regressed, ngram_clues], dim=2))
         return (juries.mean(dim=2) / 2 + 1e-5).log() + correction.squeeze(2)
+
+    @torch.inference_mode()
+    def expected(self, case: Evidence) -> Vectors:
+        return self([case])[0, : len(case.ngrams)].sigmoid().cpu().numpy()
 
     def _batch(self, arrays: Sequence[object]) -> Tensor:
         return pad_sequence([torch.as_tensor(array) for array in arrays], batch_first=True).to(self.habits.device)
