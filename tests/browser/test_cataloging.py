@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import faults_of
 from tests.helpers import eventually, picture, sheet
 
 
@@ -111,18 +111,14 @@ def test_zoom_and_ticking_a_grid(site, join):
 
 def test_pages_are_accessible_and_fit_in_light_and_dark_and_on_a_phone(site, join):
     page = join(site.first_admin_link)
-    paths = "paintings paintings/1 paintings/1/edit review tags tags/1 artists add history history/1 jobs people"
+    paths = "paintings paintings/1 paintings/1/edit review tags tags/1 artists add history history/1 jobs people models/styles"
     urls = [f"{site.url}/{path}/" for path in [*paths.split(), "password", "sign-in", "nowhere"]]
     urls.append(f"{site.url}/tags/review/?tag=meadow")
-    rules = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "preload": False}
     faults = []
     for scheme, width in (("light", 1400), ("dark", 360)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         for url in urls:
             page.goto(url)
-            for violation in Axe().run(page, options=rules).response["violations"]:
-                faults.append((url, scheme, violation["id"], violation["nodes"][0]["html"]))
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                faults.append((url, width, "too wide"))
+            faults += [(scheme, *fault) for fault in faults_of(page)]
     assert faults == []

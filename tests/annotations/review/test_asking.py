@@ -1,5 +1,6 @@
 import io
 import re
+from statistics import mean
 
 import pytest
 from django.urls import reverse
@@ -16,7 +17,7 @@ from annotations.suggestions.ranking import likeliest_for_tag
 from ml.engines import ScoredTitle
 from ml.titles.starter import StarterTitles
 from tests.helpers import command, edit, form_values, run_jobs, titles_of
-from tests.small_museum import COLOURS, small_museum
+from tests.small_museum import small_museum
 
 
 def review_page(user, painting):
@@ -97,10 +98,15 @@ def test_review_by_tag_learns_from_each_answer(cleo, with_encoder, tmp_path):
     command("import_collection", small_museum(tmp_path))
     likeliest_for_tag("zq", None, 10)
     run_jobs()
-    before = [painting.title for painting in likeliest_for_tag("zq", None, 10)]
-    unlikely = min(COLOURS, key=before.count)
-    wanted = [painting.pk for painting in Painting.objects.all() if painting.title == unlikely]
-    others = Painting.objects.exclude(pk__in=wanted).values_list("pk", flat=True)
-    decide_tag(by=cleo, label="zq", accepted=wanted[:10], rejected=list(others[:10]))
-    after = [painting.title for painting in likeliest_for_tag("zq", Tag.objects.get(label="zq"), 10)]
-    assert after.count(unlikely) >= before.count(unlikely) + 4
+    red = [painting.pk for painting in Painting.objects.filter(tags__label="poppies").order_by("pk")]
+    others = list(Painting.objects.exclude(pk__in=red).order_by("pk").values_list("pk", flat=True))
+    accepted, rejected = red[:10], others[:10]
+
+    def mean_place_of_the_red():
+        ranked = likeliest_for_tag("zq", Tag.objects.filter(label="zq").first(), 75)
+        undecided = [painting.pk for painting in ranked if painting.pk not in accepted + rejected]
+        return mean(map(undecided.index, red[10:]))
+
+    before = mean_place_of_the_red()
+    decide_tag(by=cleo, label="zq", accepted=accepted, rejected=rejected)
+    assert mean_place_of_the_red() < before - 1

@@ -58,8 +58,8 @@ def test_retrain_prints_the_comparison_and_only_promote_makes_it_live(museum):
     output = command("retrain", "titles")
     assert all(part in output for part in ("titles-1", "above starter", "Always “", "Nearest painting", "not live"))
     assert live_version("titles").is_starter
-    line = json.loads(command("suggest", museum / "w74.png", "--json", "--model", "titles-1"))
-    assert line["titles"][0]["text"] == "Blue Harbour"
+    live, tried = (json.loads(command("suggest", museum / "w0.png", "--json", *v)) for v in ([], ["--model=titles-1"]))
+    assert [any(title["text"] in COLOURS for title in line["titles"]) for line in (live, tried)] == [False, True]
 
     assert "The commonest tags" in command("retrain", "tags", "--promote", "--set", "seed=7")
     assert live_version("tags").engine_settings["seed"] == 7
