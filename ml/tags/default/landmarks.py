@@ -62,8 +62,7 @@ class Landmarks:
             shared = (traits @ by_column).toarray()
             if len(strangers := np.flatnonzero((shared.max(axis=1) < SAME_NAME) & fill_in)):
                 lenders = _shares_of_nearest(alike.detach()[strangers])
-                # Less each lender's share in itself: an artist with one painting has nothing to lend.
-                shared[strangers] = (lenders @ own @ by_column - lenders).toarray().clip(0)
+                shared[strangers] = (lenders @ own @ by_column).toarray()
             boost += weight * shared
         return alike * torch.from_numpy(boost)
 
