@@ -17,7 +17,7 @@ from ml.tags.default.recipe import RECIPE, Settings
 from ml.training import Dataset, TaggedWork, Workshop
 from ml.vectors import unit
 
-DIMENSIONS, TAGS_A_PAINTING = 768, 10
+DIMENSIONS, TAGS_A_PAINTING, SUGGESTED_FOR = 768, 10, 11_000
 
 
 @contextmanager
@@ -47,8 +47,8 @@ def main(paintings, tags):
     print(f"{len(model.facts['labels']):,} tags in use, {len(model.to_bytes()) / 1e6:.0f} MB")
     with timed("loading"):
         engine = load(model, workshop)
-    with timed("suggesting for all"):
-        for start in range(0, paintings, size := int(RECIPE.works_a_second)):
+    with timed(f"suggesting for {min(paintings, SUGGESTED_FOR):,}"):
+        for start in range(0, min(paintings, SUGGESTED_FOR), size := int(RECIPE.works_a_second)):
             engine.suggest([example.work for example in examples[start : start + size]])
 
 

@@ -19,10 +19,9 @@ def certainty(tags: Sequence[ScoredTag]) -> float:
 
 
 def informativeness(tags: Sequence[ScoredTag]) -> float:
-    """The entropy of the answers, discounted where the best tag is plain, as the painting is then a familiar one."""
-    scores = np.clip([tag.score for tag in tags], 1e-9, 1 - 1e-9)
-    entropy = -(scores @ np.log2(scores) + (1 - scores) @ np.log2(1 - scores))
-    return float(entropy * (1 - scores.max(initial=0)))
+    """From 0 to 1: how little the best tag leads the next (margin sampling), unless both are likely."""
+    best, second, *_rest = [*sorted((tag.score for tag in tags), reverse=True), 0.0, 0.0]
+    return 1 - (best - second) - max(0.0, 2 * second - 1) if tags else 0.0
 
 
 def query_vector(label: Vectors, *, accepted: Vectors, rejected: Vectors, typical: Vectors) -> Vectors:

@@ -16,8 +16,8 @@ def tags(*scores):
 def test_sure_suggestions_are_the_most_certain_and_doubtful_ones_the_most_informative():
     sure, doubtful, blank = tags(0.95, 0.9, 0.01), tags(0.5, 0.4, 0.01), tags(0.004, 0.0)
     assert certainty(sure) > 0.9 > certainty(doubtful) > certainty(blank) == certainty([]) == 0
-    assert informativeness(doubtful) > informativeness(sure) > informativeness(blank) > informativeness([]) == 0
-    assert informativeness(tags(1.0, 0.0)) == pytest.approx(0, abs=1e-6)
+    assert informativeness(blank) > informativeness(doubtful) > informativeness(tags(0.5)) > informativeness(sure)
+    assert informativeness(tags(1.0, 0.0)) == informativeness(tags(1.0, 1.0)) == informativeness([]) == 0
 
 
 def test_a_query_moves_towards_the_accepted_and_away_from_the_rejected():
