@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -41,6 +41,16 @@ def undo(*, by: User, revisions: QuerySet[Revision]) -> None:
         if first.change.action == Action.MERGE_TAGS:
             return_links(edits, ledger)
         chosen.update(undone=True)
+
+
+def counted(changes: QuerySet[Change]) -> Any:
+    """Each with its `size` in revisions, and whether it `can_be_undone` or `was_undone`."""
+    revisions = Revision.objects.filter(change=OuterRef("pk"))
+    return changes.annotate(
+        size=Count("revisions"),
+        can_be_undone=Exists(revisions.undoable()),
+        was_undone=Exists(revisions.filter(undone=True)),
+    )
 
 
 def _withdraw_additions(chosen: QuerySet[Revision], ledger: Ledger) -> None:

@@ -15,6 +15,7 @@ MAX_PAINTINGS = 2_000
 MAX_HAND = 500
 MAX_COMMENT_LENGTH = 2_000
 MAX_LABEL_LENGTH = 150
+SECRET_PATTERN = "[0-9a-f]{32}"  # what `new_secret` gives
 
 # A title's source is one of these, or the name of a model version.
 REAL, DECOY = "real", "decoy"

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from statistics import fmean, median
 
 from django.db import transaction
+from django.db.models import Avg, Count, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.core.errors import Refusal
 from annotations.core.tables import Cell, Table
-from annotations.studies.models import DECOY, REAL, Panel, Rater, Rating, Study
+from annotations.studies.models import DECOY, REAL, Item, Panel, Rater, Rating, Study
 from ml.statistics.screening import fails_controls, is_too_fast
 
 
@@ -60,6 +61,13 @@ def progress_of_raters(study: Study, **only: int) -> list[RaterProgress]:
                 for source in sources[item]:
                     progress.scores[source].append(score)
     return list(raters.values())
+
+
+def rated_items(study: Study) -> QuerySet[Item]:
+    """Each with the `mean` and `count` of the ratings that count."""
+    counted = Q(ratings__rater__excluded=False)
+    figures = {"mean": Avg("ratings__score", filter=counted), "count": Count("ratings__score", filter=counted)}
+    return study.items.annotate(**figures).order_by("pk")
 
 
 def progress_table(study: Study, raters: list[RaterProgress]) -> Table:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from annotations.collection.images import display_bytes
 from annotations.core.errors import Refusal
 from annotations.studies.dealing import deal, items_shown_by
 from annotations.studies.models import Link, Panel, Rater, Rating, Stage, Study, locked
@@ -78,6 +79,14 @@ def questions(link: Link, rater: Rater) -> list[Question]:
     given = rater.ratings.values_list("item", "score", "comment", "revision")
     answers = {item: Answer(score, comment, revision) for item, score, comment, revision in given}
     return [Question(place, titles[item], answers.get(item)) for place, item in enumerate(rater.hand) if item in titles]
+
+
+def picture_at(link: Link, rater: Rater, place: int) -> bytes:
+    """The display rendition has no metadata, and goes without its name, which is the original's hash."""
+    item = items_shown_by(link).filter(pk=rater.hand[place]).select_related("sampled__image").first()
+    if item is None or item.sampled.image is None:
+        raise Refusal(_("This picture may no longer be shown."))
+    return display_bytes(item.sampled.image)
 
 
 @transaction.atomic

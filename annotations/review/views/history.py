@@ -1,7 +1,5 @@
-from typing import Any
-
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -10,7 +8,7 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import UserRequest
 from annotations.collection.differences import described
 from annotations.collection.models import Change, Revision, RevisionQuerySet
-from annotations.collection.undo import undo
+from annotations.collection.undo import counted, undo
 from annotations.core.http import page_of, redirect_back, refusals_shown
 
 ROWS_PER_PAGE = 50
@@ -18,7 +16,7 @@ ROWS_PER_PAGE = 50
 
 def changes(request: UserRequest) -> HttpResponse:
     page = page_of(request, Change.objects.order_by("-pk").values_list("pk", flat=True), ROWS_PER_PAGE)
-    listed = list(_counted(Change.objects.filter(pk__in=list(page))).select_related("user").order_by("-pk"))
+    listed = list(counted(Change.objects.filter(pk__in=list(page))).select_related("user").order_by("-pk"))
     alone = _with_records(Revision.objects.filter(change__in=[change for change in listed if change.size == 1]))
     records = {revision.change_id: revision.record for revision in alone}
     rows = [(change, records.get(change.pk)) for change in listed]
@@ -26,7 +24,7 @@ def changes(request: UserRequest) -> HttpResponse:
 
 
 def change(request: UserRequest, pk: int) -> HttpResponse:
-    change = get_object_or_404(_counted(Change.objects.all()), pk=pk)
+    change = get_object_or_404(counted(Change.objects.all()), pk=pk)
     page = page_of(request, _with_records(Revision.objects.filter(change=change).order_by("pk")), ROWS_PER_PAGE)
     return render(request, "review/change.html", {"change": change, "page": page, "history": described(page)})
 
@@ -46,7 +44,7 @@ def just_made(request: UserRequest) -> Change | None:
     pk = request.GET.get("change", "")
     if not (pk.isdecimal() and len(pk) < 19):
         return None
-    return _counted(Change.objects.filter(pk=pk, user=request.user)).filter(can_be_undone=True).first()
+    return counted(Change.objects.filter(pk=pk, user=request.user)).filter(can_be_undone=True).first()
 
 
 def _undo(request: UserRequest, revisions: QuerySet[Revision]) -> HttpResponse:
@@ -54,15 +52,6 @@ def _undo(request: UserRequest, revisions: QuerySet[Revision]) -> HttpResponse:
         undo(by=request.user, revisions=revisions)
         messages.success(request, _("Undone."))
     return redirect_back(request)
-
-
-def _counted(changes: QuerySet[Change]) -> Any:
-    revisions = Revision.objects.filter(change=OuterRef("pk"))
-    return changes.annotate(
-        size=Count("revisions"),
-        can_be_undone=Exists(revisions.undoable()),
-        was_undone=Exists(revisions.filter(undone=True)),
-    )
 
 
 def _with_records(revisions: RevisionQuerySet) -> RevisionQuerySet:

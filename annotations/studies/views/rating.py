@@ -16,13 +16,20 @@ from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from annotations.collection.images import display_bytes
 from annotations.core.errors import Refusal
 from annotations.core.text import one_line
 from annotations.studies import rating
 from annotations.studies.dealing import items_shown_by
 from annotations.studies.forms import AnswerForm
-from annotations.studies.models import ANCHORS, MAX_COMMENT_LENGTH, MAX_LABEL_LENGTH, Link, Rater, new_secret
+from annotations.studies.models import (
+    ANCHORS,
+    MAX_COMMENT_LENGTH,
+    MAX_LABEL_LENGTH,
+    SECRET_PATTERN,
+    Link,
+    Rater,
+    new_secret,
+)
 
 COOKIE = "artionym_rater"
 COOKIE_LIFETIME = timedelta(days=365)
@@ -104,13 +111,9 @@ def send(request: HttpRequest, link: Link, rater: Rater | None, seat: str, place
 @through_link
 @require_safe
 def picture(request: HttpRequest, link: Link, rater: Rater | None, seat: str, place: int) -> HttpResponse:
-    """The display rendition has no metadata, and goes without its name, which is the original's hash."""
     rater = _seated(link, rater, seat, place)
-    item = items_shown_by(link).filter(pk=rater.hand[place]).select_related("sampled__image").first()
-    if item is None or item.sampled.image is None:
-        raise Refusal(_("This picture may no longer be shown."))
     try:
-        response = HttpResponse(display_bytes(item.sampled.image), content_type="image/jpeg")
+        response = HttpResponse(rating.picture_at(link, rater, place), content_type="image/jpeg")
     except FileNotFoundError:
         raise Http404 from None
     patch_cache_control(response, private=True, max_age=PICTURE_CACHED_SECONDS)
@@ -153,7 +156,7 @@ def _consent(request: HttpRequest, link: Link, worker_id: str) -> HttpResponse:
 
 
 def _key(text: str) -> str:
-    return text if re.fullmatch("[0-9a-f]{32}", text) else ""
+    return text if re.fullmatch(SECRET_PATTERN, text) else ""
 
 
 def _seated(link: Link, rater: Rater | None, seat: str, place: int) -> Rater:

@@ -1,6 +1,6 @@
 """A study's items, as an admin sees them and as a rater would."""
 
-from django.db.models import Avg, Count, Prefetch, Q
+from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -9,6 +9,7 @@ from annotations.core.http import page_of
 from annotations.core.text import one_line
 from annotations.studies.dealing import shuffled
 from annotations.studies.models import Rating, Study
+from annotations.studies.oversight import rated_items
 from annotations.studies.views.rating import questionnaire, terms
 from annotations.studies.views.studies import of_a_study
 
@@ -18,11 +19,7 @@ COMMENTS_PER_PAGE = 100
 
 @of_a_study
 def titles(request: UserRequest, study: Study) -> HttpResponse:
-    counted = Q(ratings__rater__excluded=False)
-    items = study.items.annotate(
-        mean=Avg("ratings__score", filter=counted), count=Count("ratings__score", filter=counted)
-    )
-    paintings = study.paintings.select_related("image").prefetch_related(Prefetch("items", items.order_by("pk")))
+    paintings = study.paintings.select_related("image").prefetch_related(Prefetch("items", rated_items(study)))
     if group := request.GET.get("group"):
         paintings = paintings.filter(group=one_line(group))
     context = {
