@@ -65,7 +65,7 @@ class ProposalQuerySet(models.QuerySet[AnyProposal]):
         return self.annotate(is_accepted=self.acceptance())
 
     def accepted(self) -> Self:
-        return self.filter(self.acceptance())
+        return self.filter(self.acceptance(), dismissed=False)
 
     def decided(self) -> Self:
         return self.filter(self.acceptance() | Q(dismissed=True))

@@ -25,8 +25,9 @@ class Standing:
 
 
 def standing(part: Part) -> Standing:
+    progress = progress_of(part)  # first, or a job that ends meanwhile would leave old results and nothing to wait for
     runs = Run.objects.filter(part=part).defer("results", "reconstructions").order_by("pk")
-    return Standing(runs.last(), runs.succeeded().last(), progress_of(part))
+    return Standing(runs.last(), runs.succeeded().last(), progress)
 
 
 def progress_of(part: Part) -> Summary | None:

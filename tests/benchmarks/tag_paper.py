@@ -1,73 +1,31 @@
 """Prints the tag paper's Tables I to VII with the default engine beside them, and the first candidate tags.
 
-Usage: python -m tests.benchmarks.tag_paper FOLDER [--test] [--vectors FILE.npz] [--candidates]
-
-The folder has `catalogue.csv` and `test.csv`, of which the `semart` rows are used. Without `--test` the figures are
-from the `val` rows. `--vectors` keeps the embeddings between runs, and `--candidates` leaves the tables out.
+Usage: python -m tests.benchmarks.tag_paper FOLDER CACHE [val|test|candidates], on the `semart` rows. `val` and `test`
+name the rows that the figures are from, and `candidates` leaves the tables out.
 """
-# ruff: noqa: E402
 
-import argparse
-import csv
-import os
-import tempfile
+import sys
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import django
 import numpy as np
+from django.conf import settings
 
-HOME = tempfile.TemporaryDirectory()
-os.environ.pop("DATABASE_URL", None)
-os.environ.update(ARTIONYM_HOME=HOME.name, DJANGO_SETTINGS_MODULE="artionym_site.settings")
-django.setup()
-
-from annotations.core.batches import batched
-from annotations.core.home import prepare_home
 from annotations.core.terminal import TerminalProgress
 from annotations.discovery.reports.experiments import sections
-from annotations.suggestions.embeddings import as_stored
-from annotations.suggestions.engines import encoder, workshop
-from ml.engines import Pixels, Work
-from ml.images import decoded, read_picture
+from ml.engines import Pixels
 from ml.tags.mining.candidates import candidates, frequent_phrases
 from ml.tags.mining.sentences import read
 from ml.tags.paper.experiments import Laboratory
 from ml.tags.paper.judging import Judge
 from ml.tags.paper.recipe import Experiments
 from ml.tags.paper.results import Method
-from ml.training import Dataset
+from ml.training import Dataset, Workshop
+from tests.benchmarks.tagged_paintings import Paintings
 
 CANDIDATES = 30
-
-
-def semart_rows(sheet):
-    with sheet.open(encoding="utf-8", newline="") as file:
-        return [row for row in csv.DictReader(file) if row["source"] == "semart"]
-
-
-def picture_of(folder, row):
-    return decoded(read_picture(folder / row["file"]).display)
-
-
-def works_of(rows, folder, kept, progress):
-    vectors = {}
-    if kept and kept.exists():
-        with np.load(kept) as file:
-            vectors = dict(zip(file["ids"].tolist(), file["vectors"], strict=True))
-    missing = [row for row in rows if row["id"] not in vectors]
-    for number, some in enumerate(batched(missing, 16)):
-        progress("Embedding the pictures", 16 * number, len(missing))
-        fresh = encoder(progress).embed_pictures([picture_of(folder, row) for row in some])
-        vectors.update(zip((row["id"] for row in some), fresh, strict=True))
-    if kept and missing:
-        np.savez(kept, ids=list(vectors), vectors=list(vectors.values()))
-    return [
-        Work(as_stored(vectors[row["id"]]), row["artist"], row["style"], key, Pixels(row["id"], load))
-        for key, row in enumerate(rows)
-        for load in [partial(picture_of, folder, row)]
-    ]
 
 
 def print_tables(results):
@@ -87,35 +45,37 @@ def print_tables(results):
     )
 
 
-def main(folder, test, vectors, only_candidates):
-    prepare_home()
-    progress = TerminalProgress()
-    catalogue = semart_rows(folder / "catalogue.csv")
-    rows = catalogue + (semart_rows(folder / "test.csv") if test else [])
-    works = works_of(rows, folder, vectors, progress)
+def main(paintings, judged="val"):
+    def semart_rows(sheet):
+        return [row for row in paintings.rows(sheet) if row["source"] == "semart"]
+
+    catalogue = semart_rows("catalogue.csv")
+    rows = catalogue + (semart_rows("test.csv") if judged == "test" else [])
+    works = [
+        replace(work, pixels=Pixels(row["file"], partial(paintings.picture, row["file"])))
+        for work, row in zip(paintings.works(rows), rows, strict=True)
+    ]
     descriptions = read([row["description"] for row in rows])
-    lent = workshop(progress)
+    progress = TerminalProgress()
+    workshop = Workshop(paintings.embed_phrases, paintings.embed_phrases, paintings.cache, progress=progress)
 
     known = descriptions[: len(catalogue)]
-    found = candidates(frequent_phrases(known, None, ""), works[: len(catalogue)], known, lent)
+    found = candidates(frequent_phrases(known, None, ""), works[: len(catalogue)], known, workshop)
+    progress.close()
     print("The first candidate tags:", "; ".join(candidate.itemset.label for candidate in found[:CANDIDATES]))
-    if only_candidates:
+    if judged == "candidates":
         return
 
-    train, val, held = ([n for n, row in enumerate(rows) if row.get("split") == s] for s in ("train", "val", None))
+    train, val, test = ([n for n, row in enumerate(rows) if row.get("split") == s] for s in ("train", "val", None))
     data = Dataset(train, val) if test else Dataset(train).with_validation(seed=0)
-    judge = Judge(np.array(data.train), np.array(data.val), np.array(held if test else val))
+    judge = Judge(np.array(data.train), np.array(data.val), np.array(test or val))
     started = time.process_time()
-    results, _reconstructions = Laboratory(works, descriptions, judge, Experiments(), lent).run()
+    results, _reconstructions = Laboratory(works, descriptions, judge, Experiments(), workshop).run()
     progress.close()
     print_tables(results)
     print(f"The experiments took {time.process_time() - started:.0f} s of CPU.")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--test", action="store_true")
-    parser.add_argument("--vectors", type=Path)
-    parser.add_argument("--candidates", dest="only_candidates", action="store_true")
-    main(**vars(parser.parse_args()))
+    settings.configure(USE_I18N=False)  # the tables' headings go through Django's translation
+    main(Paintings(*map(Path, sys.argv[1:3])), *sys.argv[3:])
