@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 from ml.engines import ScoredTitle, Work
 from ml.fitting import load_weights, weights_of
 from ml.stored import Model
-from ml.titles.default.evidence import Archive
+from ml.titles.default.archive import Archive
 from ml.titles.default.learning import Lessons, taught_weigher
 from ml.titles.default.network import Weigher
 from ml.titles.default.phrasebook import Saying, sayings_of

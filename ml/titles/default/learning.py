@@ -10,7 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ml.devices import device
 from ml.fitting import Plan, fit
 from ml.titles.cleaning import without_serial
-from ml.titles.default.evidence import NGRAMS, Archive, Evidence
+from ml.titles.default.archive import Archive
+from ml.titles.default.clues import NGRAMS, Evidence
 from ml.titles.default.network import Weigher
 from ml.titles.default.ngrams import length_factor
 from ml.titles.default.recipe import Settings

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from ml.titles.default.evidence import NGRAM_CLUES, NGRAMS, Clue, Evidence
+from ml.titles.default.clues import NGRAM_CLUES, NGRAMS, Clue, Evidence
 from ml.vectors import Vectors
 
 WIDTH = 64

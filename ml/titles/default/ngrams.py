@@ -27,7 +27,7 @@ class Ngrams:
         shares = (self.in_catalogue + LEXICON_WEIGHT * self.in_lexicon) / (
             len(catalogued) + LEXICON_WEIGHT * len(lexicon) + 1
         )
-        self._rarities = (-np.log(shares + RARITY_FLOOR * (1 - shares))).tolist()
+        self.rarities = -np.log(shares + RARITY_FLOOR * (1 - shares))
 
     def __len__(self) -> int:
         return len(self._columns)
@@ -40,7 +40,7 @@ class Ngrams:
         for phrase in phrases:
             for order in ORDERS:
                 found = [self._columns.get(gram) for gram in _of_order(phrase, order)]
-                known = {column: self._rarities[column] for column in found if column is not None}
+                known = {column: self.rarities.item(column) for column in found if column is not None}
                 length = math.hypot(*known.values(), *[math.log(RARITY_FLOOR)] * found.count(None))
                 columns += known
                 weights += [rarity / length for rarity in known.values()]

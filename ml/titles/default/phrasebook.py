@@ -10,7 +10,7 @@ import regex
 
 from ml.progress import Progress
 from ml.text import fold
-from ml.titles.default.evidence import Archive
+from ml.titles.default.archive import Archive
 from ml.titles.default.grammar import LONGEST, Grammar
 from ml.titles.default.ngrams import Phrase
 from ml.titles.faults import is_malformed

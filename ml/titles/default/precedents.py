@@ -35,10 +35,8 @@ class Precedents:
     meanings: Vectors  # (titles, dimensions): the titles' embeddings
     hubness: Vectors  # (titles,): how well a title matches pictures at large
     head_starts: Vectors  # (titles,)
-    aptness: Vectors  # (works,): how well a title matches its own picture
-    centre: Vectors  # (dimensions,)
+    pictures: Vectors  # (works, dimensions)
     projection: Vectors  # (dimensions, likeness dimensions)
-    likenesses: Vectors  # (works, likeness dimensions)
 
     @classmethod
     def gather(cls, examples: Sequence[TitledWork], workshop: Workshop, *, with_lexicon: bool) -> "Precedents":
@@ -53,9 +51,6 @@ class Precedents:
 
         spread = (pictures[:256] @ texts.T).std(axis=1).mean()
         scale = MATCH_SPREAD / max(float(spread), 0.01)
-        hubness = _hubness(pictures, texts, scale, workshop)
-        centre = pictures.mean(axis=0)
-        projection = _projection(pictures - centre, texts)
         return cls(
             titles=titles + [entry.title for entry in entries],
             keys=[example.work.key for example in examples],
@@ -63,12 +58,10 @@ class Precedents:
             styles=[style_of(example.work) for example in examples],
             scale=scale,
             meanings=texts,
-            hubness=hubness,
+            hubness=_hubness(pictures, texts, scale, workshop),
             head_starts=np.array([0] * len(titles) + [HEAD_START[entry.kind] for entry in entries], np.float32),
-            aptness=scale * np.einsum("wd,wd->w", pictures, texts[: len(titles)]) - hubness[: len(titles)],
-            centre=centre,
-            projection=projection,
-            likenesses=unit((pictures - centre) @ projection),
+            pictures=pictures,
+            projection=_projection(pictures - pictures.mean(axis=0), texts),
         )
 
     @classmethod

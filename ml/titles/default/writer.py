@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.engines import ScoredTitle, Work
-from ml.titles.default.evidence import Archive, Clue, Evidence
+from ml.titles.default.archive import Archive
+from ml.titles.default.clues import Clue, Evidence
 from ml.titles.default.grammar import Grammar
 from ml.titles.default.ngrams import USUAL_LENGTH, Phrase, length_factor
 from ml.titles.default.phrasebook import Saying
@@ -28,6 +29,7 @@ FRAGMENT = 0.9  # it is only a part of a known title
 NEW_AND_NOT_FIRST = 0.85
 SAID_ALREADY = 0.3  # on an n-gram, each time that a better title has it
 
+PLAIN_WORDS = 8  # how much a shared word counts whatever its rarity, as it does in ROUGE
 FRESHNESS = 0.01  # added for a first title that no other work gets, since a title should tell works apart
 STALE = 3.0  # given to so many works, it has lost two thirds of that
 MIDDLING = 0.05  # the merit that scores 0.5
@@ -56,7 +58,8 @@ class Writer:
         self._wordings = archive.ngrams.vectors(self._phrases)
         self._by_ngram = self._wordings.T.tocsr()
         self._has_name = np.array([saying.has_name for saying in sayings], bool)
-        self._factors = _brevity(self._phrases) * np.where([saying.is_whole for saying in sayings], 1, FRAGMENT)
+        self._factors = np.where([saying.is_whole for saying in sayings], 1, FRAGMENT)
+        self._brevity = length_factor([max(len(phrase), USUAL_LENGTH) for phrase in self._phrases])
         self._factors[self._has_name] *= OTHERS_NAME
         self._named_by: defaultdict[str, list[int]] = defaultdict(list)
         self._only_from: defaultdict[int | None, list[int]] = defaultdict(list)
@@ -100,17 +103,20 @@ class Writer:
         factors[self._only_from.get(case.own, [])] = 0
         if reading.shows_people:
             factors[self._has_name] = 0
-        merits = (reading.expected @ self._by_ngram[case.ngrams] + 1e-9) * factors
+        merits = (reading.expected @ self._by_ngram[case.ngrams] + 1e-9) * self._brevity * factors
         best_matches = case.witnesses[best_first(case.clues[:, Clue.MATCH], BEST_MATCHES)]
         matched = [self._numbers.get(self._archive.phrases[row]) for row in best_matches]
         numbers = dict.fromkeys([*best_first(merits, CANDIDATES).tolist(), *matched])
         known = [number for number in numbers if number is not None and factors[number]]
         new = self._joined([self._phrases[number] for number in known if not self._has_name[number]])
-        wordings = [
-            self._wordings[known][:, case.ngrams].toarray() * factors[known, None],
-            self._archive.ngrams.vectors(new)[:, case.ngrams].toarray() * _brevity(new)[:, None],
-        ]
-        return [self._phrases[number] for number in known] + new, np.concatenate(wordings)
+        phrases = [self._phrases[number] for number in known] + new
+
+        ngrams = self._archive.ngrams
+        wordings = np.vstack([part[:, case.ngrams].toarray() for part in (self._wordings[known], ngrams.vectors(new))])
+        lengths = np.array([len(phrase) for phrase in phrases])[:, None]
+        plain_words = (wordings > 0) * (ngrams.orders[case.ngrams] == 1) / ngrams.rarities[case.ngrams]
+        wordings = wordings * length_factor(lengths.clip(USUAL_LENGTH)) + PLAIN_WORDS * plain_words / (lengths + 5)
+        return phrases, wordings * np.pad(factors[known], (0, len(new)), constant_values=1)[:, None]
 
     def _joined(self, phrases: Sequence[Phrase]) -> list[Phrase]:
         """New titles, from the beginning of one good title and the end of another."""
@@ -134,7 +140,3 @@ class Writer:
         bearers = [row for row in others if self._archive.phrases[row] == tuple(tokens(saying.text))] or others
         nearest = case.witnesses[np.isin(case.witnesses, bearers)]
         return self._archive.precedents.keys[[*nearest, *bearers][0]]
-
-
-def _brevity(phrases: Sequence[Phrase]) -> Vectors:
-    return length_factor([max(len(phrase), USUAL_LENGTH) for phrase in phrases])

@@ -2,58 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ml.engines import Work
+from ml.titles.default.clues import NGRAMS, Evidence, Rows
 from ml.titles.default.ngrams import Ngrams
 from ml.titles.default.precedents import Precedents, artist_of, style_of
 from ml.titles.language import tokens
 from ml.vectors import Vectors, best_first, unit
 
-Rows = NDArray[np.intp]
-
 NEIGHBOURS = 128
 WITNESSES = 384  # the neighbours, and the titles that match the picture best
 BY_THE_ARTIST = 16  # of the witnesses at least, however unlike the picture
-NGRAMS = 256
-BLOCK = 16  # products always have this many rows, so that a work's rounding does not depend on its batch
+BLOCK = 32
 HUBNESS_SHARE = 0.7
-
-
-class Clue(IntEnum):
-    """What is known of a witness. Each is scaled to vary by about one."""
-
-    MATCH = 0  # of its title with the picture, below the best
-    LIKENESS = 1  # of its picture
-    SAME_ARTIST = 2
-    SAME_STYLE = 3
-    REGRESSION = 4  # its weight in a regression on the neighbours
-    LIKE_NEIGHBOURS = 5  # how near its title's meaning is to the neighbours' titles
-    LIKE_ARTIST = 6  # and to the artist's
-    LIKE_MATCHES = 7  # and to the titles that match best
-    COSINE = 8
-    HUBNESS = 9
-    IN_LEXICON = 10
-    HEAD_START = 11
-    LENGTH = 12
-    APTNESS = 13
-
-
-NGRAM_CLUES = 5
-
-
-@dataclass(frozen=True)
-class Evidence:
-    own: int | None  # the work's row among the precedents
-    witnesses: Rows  # the neighbours come first, nearest first
-    clues: NDArray[np.float16]  # (witnesses, clues)
-    ngrams: Rows  # those worth weighing
-    ngram_clues: NDArray[np.float16]  # (n-grams, n-gram clues)
-    mentions: NDArray[np.int16]  # (mentions, 2): a position in `witnesses`, and one in `ngrams`
-    weights: NDArray[np.float16]  # (mentions,): of the n-gram in the witness's title
 
 
 class Archive:
@@ -68,16 +32,22 @@ class Archive:
         self._artist_codes.pop("", None)
         self._style_codes, self._styles = _coded(precedents.styles)
         self._mean_meaning = precedents.meanings.mean(axis=0)
+        self._centre = precedents.pictures.mean(axis=0)
+        self._likenesses = self._likeness(precedents.pictures)
+        self._texts = _on_grid(precedents.meanings)
+        self._is_named = np.array([bool(artist) for artist in precedents.artists])
         self._bias = precedents.head_starts - HUBNESS_SHARE * precedents.hubness
 
         lengths = np.array([len(phrase) for phrase in self.phrases]).clip(1)
+        aptness = precedents.scale * np.einsum("wd,wd->w", precedents.pictures, self._texts[:works])
+        aptness -= precedents.hubness[:works]
         self._fixed_clues = np.column_stack(
             [
                 precedents.hubness / 2,
                 np.arange(len(lengths)) >= works,
                 precedents.head_starts,
                 2 * np.log(lengths / 3),
-                np.pad(precedents.aptness - precedents.aptness.mean(), (0, len(lengths) - works)) / 3,
+                np.pad(aptness - aptness.mean(), (0, len(lengths) - works)) / 3,
             ]
         )
 
@@ -85,17 +55,17 @@ class Archive:
         """`owns` are the works' rows among the precedents. By default they are found by key."""
         if owns is None:
             owns = [None if work.key is None else self._rows.get(work.key) for work in works]
-        known = self.precedents
         for start in range(0, len(works), BLOCK):
             block = list(zip(works[start : start + BLOCK], owns[start : start + BLOCK], strict=True))
-            pictures = np.zeros((BLOCK, len(known.centre)), np.float32)
-            pictures[: len(block)] = [work.vector for work, _own in block]
-            likeness = unit((pictures - known.centre) @ known.projection) @ known.likenesses.T
-            circles = [self._circle(work, own, row) for (work, own), row in zip(block, likeness, strict=False)]
-            queries = known.scale / 2 * pictures
-            queries[: len(block)] += [40 * circle.meaning for circle in circles]
-            for (work, own), circle, promise in zip(block, circles, queries @ known.meanings.T, strict=False):
-                yield self._evidence(work, own, circle, promise + self._bias / 2)
+            likeness = np.stack([self._likeness(work.vector) for work, _own in block]) @ self._likenesses.T
+            circles = [self._circle(work, own, row) for (work, own), row in zip(block, likeness, strict=True)]
+            queries = np.stack([self.precedents.scale / 2 * circle.picture + 40 * circle.meaning for circle in circles])
+            promises = _on_grid(unit(queries)) @ self._texts.T * np.linalg.norm(queries, axis=1, keepdims=True)
+            for circle, promise in zip(circles, promises, strict=True):
+                yield self._evidence(circle, promise + self._bias / 2)
+
+    def _likeness(self, pictures: Vectors) -> Vectors:
+        return _on_grid(unit((pictures - self._centre) @ self.precedents.projection))
 
     def _circle(self, work: Work, own: int | None, likeness: Vectors) -> "_Circle":
         same_artist = self._artists == self._artist_codes.get(artist_of(work), -1)
@@ -106,14 +76,16 @@ class Archive:
         near = best_first(nearness, min(NEIGHBOURS, self.works - (own is not None)))
 
         # Kernel ridge regression, unlike a vote, does not count a run of near-copies many times over.
-        pictures, artists, styles = self.precedents.likenesses[near], self._artists[near], self._styles[near]
-        is_named = np.array([bool(self.precedents.artists[row]) for row in near], bool)
-        among = _kernel(pictures @ pictures.T, (artists[:, None] == artists) & is_named, styles[:, None] == styles)
+        pictures, artists, styles = self._likenesses[near], self._artists[near], self._styles[near]
+        by_one_hand = (artists[:, None] == artists) & self._is_named[near]
+        among = _kernel(pictures @ pictures.T, by_one_hand, styles[:, None] == styles)
         towards = _kernel(likeness[near], same_artist[near], same_style[near])
         weights = np.linalg.solve(among + 1.5 * np.eye(len(near)), towards).astype(np.float32)
-        return _Circle(likeness, same_artist, same_style, near, weights, weights @ self._meanings(near))
+        meaning = weights @ self._meanings(near)
+        return _Circle(work.vector, own, likeness, same_artist, same_style, near, weights, meaning)
 
-    def _evidence(self, work: Work, own: int | None, circle: "_Circle", promise: Vectors) -> Evidence:
+    def _evidence(self, circle: "_Circle", promise: Vectors) -> Evidence:
+        own = circle.own
         oeuvre = np.flatnonzero(circle.same_artist)
         promise[oeuvre] += 1.5
         promise[oeuvre[best_first(promise[oeuvre], BY_THE_ARTIST)]] = np.inf
@@ -123,8 +95,10 @@ class Archive:
         witnesses = np.concatenate([circle.near, others])
 
         meanings = self._meanings(witnesses)
-        cosines = self.precedents.scale * (self.precedents.meanings[witnesses] @ work.vector)
-        matches = cosines + self._bias[witnesses]
+        apart, around = circle.picture - self._centre, self.precedents.pictures[circle.near] - self._centre
+        views = np.column_stack([circle.picture, apart, around[:24].sum(axis=0) / 24, circle.weights @ around])
+        cosines = self.precedents.scale * (self._texts[witnesses] @ views)
+        matches = cosines[:, 0] + self._bias[witnesses]
         matches -= matches.max(initial=-np.inf)
         like_neighbours = 10 * meanings @ circle.meaning
         votes = np.exp(0.6 * matches + 2 * like_neighbours)
@@ -142,7 +116,8 @@ class Archive:
                 2 * like_neighbours,
                 20 * meanings @ manner,
                 10 * meanings @ (votes @ meanings),
-                cosines / 3 - 3,
+                10 * meanings @ apart,
+                cosines / 3 - [3, 0, 0, 0],
                 self._fixed_clues[witnesses],
             ]
         )
@@ -172,19 +147,26 @@ class Archive:
         return (np.column_stack(np.broadcast_arrays(*clues, np.log1p(oeuvre), 4 * likeness)) / 2 - 1).astype(np.float16)
 
     def _meanings(self, rows: Rows) -> Vectors:
-        return unit(self.precedents.meanings[rows] - self._mean_meaning)
+        return unit(self._texts[rows] - self._mean_meaning)
 
 
 @dataclass(frozen=True)
 class _Circle:
     """How a picture stands to the catalogued works."""
 
+    picture: Vectors
+    own: int | None
     likeness: Vectors  # (works,)
     same_artist: NDArray[np.bool_]  # (works,)
     same_style: NDArray[np.bool_]  # (works,)
     near: Rows
     weights: Vectors  # (near,)
     meaning: Vectors  # what its title would mean, going by theirs
+
+
+def _on_grid(vectors: Vectors) -> Vectors:
+    """Products of such unit vectors are exact in float32, so a work's titles never depend on its batch."""
+    return np.round(vectors * 2048) / 2048
 
 
 def _kernel(likeness: Vectors, same_artist: NDArray[np.bool_], same_style: NDArray[np.bool_]) -> NDArray[np.floating]:
