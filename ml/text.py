@@ -13,6 +13,8 @@ _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")  # `re` would end a wor
 
 def fold(text: str) -> str:
     """Lower case without accents, and single spaces: "Café  Noir" is "cafe noir"."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return " ".join(unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED).split())
 
