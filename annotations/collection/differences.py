@@ -29,6 +29,8 @@ def _differences(revision: Revision, names: "_Names") -> Iterator[Difference]:
         before = revision.before[field]
         if field == "titles":
             sides = [(_("Title"), before[:1], after[:1]), (_("Alternative"), before[1:], after[1:])]
+        elif field == "other_columns":
+            sides = [(heading, before.get(heading), after.get(heading)) for heading in before | after]
         else:
             sides = [] if field in BOOKKEEPING else [(capfirst(field_label(revision.record, field)), before, after)]
         for label, was, now in sides:
@@ -65,8 +67,6 @@ class _Names:
                 return "; ".join(str(self._tags[int(tag)]) for tag, source in tags.items() if source)
             case ("titles", titles):
                 return "; ".join(title["text"] for title in titles)
-            case (_, dict()):
-                return "; ".join(f"{name}: {text}" for name, text in value.items())
             case (_, list()):
                 return "; ".join(value)
         return str(value)

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
-from django.db import models
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from annotations.collection.history import Ledger
 from annotations.collection.models import MAX_NAME_LENGTH, Tag
 from annotations.collection.names import find_tags, index_names, name_taken, synonyms_beside, tag_key, vocabulary_among
+from annotations.collection.outcomes import Outcome
 
 web_address = URLValidator(schemes=["http", "https"])  # pages link to a tag's URIs
 
@@ -30,13 +29,6 @@ class Term:
     @property
     def uris(self) -> list[str]:
         return list(filter(None, [self.uri, *self.other_uris]))
-
-
-class Outcome(models.TextChoices):
-    ADDED = "added", gettext_lazy("added")
-    UPDATED = "updated", gettext_lazy("updated")
-    UNCHANGED = "unchanged", gettext_lazy("unchanged")
-    REFUSED = "refused", gettext_lazy("refused")
 
 
 @dataclass

@@ -10,8 +10,9 @@ from annotations.accounts.models import User
 from annotations.collection.history import locked, recording
 from annotations.collection.models import Action, Change, Painting, PaintingTag, Revision, Tag
 from annotations.collection.names import name_taken, synonyms_beside, vocabulary_among
+from annotations.collection.outcomes import Outcome
 from annotations.collection.provenance import Origin, Provenance
-from annotations.collection.terms import Outcome, Term, enter_terms
+from annotations.collection.terms import Term, enter_terms
 from annotations.core.errors import Refusal
 from annotations.core.text import one_line
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from annotations.collection.models import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, PaintingTag, Split
 from annotations.collection.provenance import Origin, Provenance, provenance
 from annotations.core.text import one_line, paragraphs
-from annotations.exchange.formats.lists import parted
+from annotations.exchange.formats.lists import parted, parted_terms
 from ml.text import words
 
 if TYPE_CHECKING:
@@ -52,9 +52,8 @@ _person, _model_version = (
 any_text = _text(paragraphs, MAX_TEXT_LENGTH)
 
 
-def _list(read: Callable[[str], str]) -> Callable[[str], list[str]]:
-    """A comma never separates, since it belongs to names such as "Blake, William"."""
-    return lambda cell: list(map(read, parted(cell))) if cell else []
+def _list(read: Callable[[str], str], part: Callable[[str], list[str]] = parted) -> Callable[[str], list[str]]:
+    return lambda cell: list(map(read, part(cell))) if cell else []
 
 
 def _one_of(meanings: dict[str, Any]) -> Callable[[str], Any]:
@@ -89,6 +88,7 @@ def _dublin_core(*terms: str) -> str:
     return ", ".join(f"{prefix}:{term}" for term in terms for prefix in ("dcterms", "dc", "Dublin Core"))
 
 
+_IDENTIFIER = f"{_dublin_core('identifier')}, identifier"
 _flag = _one_of(
     dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(["no", "n", "false", "0", ""], False)
 )
@@ -96,15 +96,13 @@ _split = _one_of({"": "", "validation": Split.VAL.value} | {split: split for spl
 
 # In the order of an export.
 FIELDS = {
-    "museum_id": Field(
-        _("Id"), _name, "id", f"museum id, id, object id, o:id, item id, record id, {_dublin_core('identifier')}"
-    ),
+    "museum_id": Field(_("Id"), _name, "id", f"museum id, id, object id, o:id, item id, record id, {_IDENTIFIER}"),
     "accession_number": Field(
         _("Accession number"),
         _name,
         "accession_number",
         "accession no, object number, inventory number, accession num, accession, acc no, acno, object no, "
-        f"inventory no, inv no, main reference number, {_dublin_core('identifier')}",
+        f"inventory no, inv no, main reference number, {_IDENTIFIER}",
     ),
     "file_name": Field(
         _("Picture file"), _name, "file", "file name, file, image, image file, image file name, image path, file path"
@@ -120,8 +118,8 @@ FIELDS = {
         _("Artist"),
         _label,
         "artist",
-        "maker, creator, artist display name, artist title, artist name, artist display, artist/maker, artists, "
-        f"attribution, display name, {_dublin_core('creator')}",
+        "maker, creator, primary maker, artist display name, artist title, artist name, artist display, "
+        f"artist/maker, artists, creators, attribution, display name, {_dublin_core('creator')}",
     ),
     "date": Field(
         _("Date"),
@@ -132,7 +130,9 @@ FIELDS = {
     ),
     "style": Field(_("Style"), _label, "style", "style title, movement"),
     "description": Field(_("Description"), any_text, "description", _dublin_core("description", "abstract")),
-    "tags": Field(_("Tags"), _list(_label), "tags", f"subjects, keywords, subject titles, {_dublin_core('subject')}"),
+    "tags": Field(
+        _("Tags"), _list(_label, parted_terms), "tags", f"subjects, keywords, subject titles, {_dublin_core('subject')}"
+    ),
     "medium": Field(_("Medium"), any_text, "medium", f"medium display, technique, materials, {_dublin_core('medium')}"),
     "dimensions": Field(_("Dimensions"), any_text, "dimensions", f"measurements, {_dublin_core('extent')}"),
     "credit_line": Field(_("Credit line"), any_text, "credit_line", "credit"),

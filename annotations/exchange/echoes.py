@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from annotations.collection.models import Action, Painting, Revision
+from annotations.collection.provenance import Origin, Title
 from annotations.core.batches import batched
 from annotations.exchange.merging import Lookups, Values, titles_in
 
@@ -40,13 +41,20 @@ class Echoes:
         return news | self._titles(incoming, painting, outdated) | self._tags(incoming, painting, outdated), outdated
 
     def _titles(self, incoming: Values, painting: Painting, outdated: list[str]) -> Values:
-        texts, current = titles_in(incoming), [title["text"] for title in painting.titles]
-        earlier = [
-            [t["text"] for t in before["titles"]] for before in self._replaced[painting.pk] if "titles" in before
-        ]
-        if texts != current and texts in earlier:
+        said = {name: incoming[name] for name in _TITLES if name in incoming}
+
+        def repeats(titles: list[Title]) -> bool:
+            """In those of the two columns that the file still has."""
+            texts = [title["text"] for title in titles]
+            return said.items() <= {"title": "".join(texts[:1]), "alternative_titles": texts[1:]}.items()
+
+        if repeats(painting.titles):
+            return {}
+        is_old = any(repeats(before["titles"]) for before in self._replaced[painting.pk] if "titles" in before)
+        by_people = {title["text"] for title in painting.titles if title["origin"] != Origin.IMPORT}
+        if is_old or (len(said) == len(_TITLES) and by_people - set(titles_in(said))):
             outdated.append("titles")
-        return {} if texts in (current, *earlier) else {name: incoming[name] for name in _TITLES if name in incoming}
+        return {} if is_old else said
 
     def _tags(self, incoming: Values, painting: Painting, outdated: list[str]) -> Values:
         if "tags" not in incoming:
@@ -56,7 +64,8 @@ class Echoes:
             int(tag) for before in self._replaced[painting.pk] for tag, had in before.get("tags", {}).items() if had
         }
         labels = [label for label in incoming["tags"] if ids[label] not in once_had - current]
-        if labels != incoming["tags"]:
+        by_people = {tag for tag, link in self._lookups.links[painting.pk].items() if link["origin"] != Origin.IMPORT}
+        if labels != incoming["tags"] or by_people - {ids[label] for label in labels}:
             outdated.append("tags")
         if {ids[label] for label in labels} == current:
             return {}

@@ -21,7 +21,10 @@ def details_from(path: PurePosixPath) -> dict[str, str]:
     folder, match = path.parent.name, _NAME.fullmatch(path.stem)
     if not (folder and match and path.stem == path.stem.lower()) or _MACHINE_MADE.fullmatch(match["artist"]):
         return {}
-    if not (_STYLE.fullmatch(folder) or ("-" in match["artist"] and match["year"] and folder[0].isupper())):
+    if not (
+        _STYLE.fullmatch(re.sub("[- ]", "_", folder))
+        or ("-" in match["artist"] and match["year"] and folder[0].isupper())
+    ):
         return {}
     is_title = not (_NO_TITLE.fullmatch(match["title"]) or _MACHINE_MADE.fullmatch(match["title"]))
     title = re.sub(r"[-_]+", " ", match["title"]).strip() if is_title else ""

@@ -51,7 +51,9 @@ class ExportForm(forms.Form):
         widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
         help_text=_("From the start of that day. Deleted paintings are then listed too, and marked."),
     )
-    with_pictures = forms.BooleanField(label=_("Add the original pictures, in a ZIP file"), required=False)
+    with_pictures = forms.BooleanField(
+        label=_("Add the original pictures, restricted ones too, in a ZIP file"), required=False
+    )
     with_suggestions = forms.BooleanField(label=_("Add columns for the open suggestions"), required=False)
     base_url = forms.CharField(
         label=_("Address at which you will publish the folder"),

@@ -12,10 +12,12 @@ from annotations.accounts.models import User
 from annotations.collection.history import field_label, recording
 from annotations.collection.images import saved_images
 from annotations.collection.models import Action, Change, Image, Painting
+from annotations.collection.outcomes import Outcome
 from annotations.exchange.columns import NUMBERS
+from annotations.exchange.kept_columns import remember_columns
 from annotations.exchange.matching import Identity, namesakes
 from annotations.exchange.pictures import prepared_images
-from annotations.exchange.records import Outcome, Record, Result, Source
+from annotations.exchange.records import Record, Result, Source
 from annotations.exchange.storing import Batch, Entry, details
 from ml.progress import Progress, no_progress
 
@@ -132,6 +134,8 @@ class _Import:
                 saved = saved_images([picture for _result, picture in sound if isinstance(picture, Image)])
                 entries = [self._entry(result, picture, saved) for result, picture in sound]
                 Batch(self._source, entries, ledger, self._described_by, self._entered_uris).store()
+            if self._change.pk:
+                remember_columns(change=self._change, source=self._source)
             transaction.set_rollback(self._dry_run)
         if self._dry_run:
             self._change.pk = None

@@ -82,6 +82,16 @@ def start_demo(*, by: User | None) -> Import:
     return run
 
 
+def change_for_upload(*, by: User, name: str, earlier_id: int | None) -> Change:
+    """Pictures that come one by one join their sender's earlier change, so that a dropped folder is undone as one."""
+    earlier = Change.objects.filter(pk=earlier_id or 0, action=Action.IMPORT, user=by)
+    return (
+        earlier.get()
+        if earlier.update(note=_("several pictures"))
+        else Change(action=Action.IMPORT, user=by, note=name)
+    )
+
+
 @job_kind("preview_import", gettext_lazy("Checking an import"), is_long=True)
 def preview(progress: Progress, pk: int, remember: bool) -> None:
     if not (run := Import.objects.filter(pk=pk, stage=Stage.CHECKING).first()):
@@ -141,6 +151,7 @@ class _Reporter:
                 "differences": list(map(astuple, result.differences)),
                 "painting_pk": result.painting_id,
                 "lacks_picture": result.lacks_picture,
+                "has_conflict": result.has_conflict,
             }
             for number, result in enumerate(results, start=first)
         ]

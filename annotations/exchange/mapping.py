@@ -1,6 +1,7 @@
 """Which column of a sheet goes where: as the user says, as was saved for such a sheet, or by its usual heading."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -73,7 +74,7 @@ class Mapper:
             Column(heading, use, _examples(grid, position))
             for position, (heading, use) in enumerate(zip(_named(grid.headings), uses, strict=True))
         ]
-        if problem := self._problem(columns, is_confirmed=bool(self.chosen) or signature(grid.headings) in self.saved):
+        if problem := self._problem(columns, grid.headings):
             raise MappingNeeded(f"{name} {problem}", columns)
         return columns
 
@@ -83,17 +84,21 @@ class Mapper:
         uses = [exact.get(heading) or alike.get(label_key(heading), "") for heading in _named(headings)]
         keys = [heading_key(heading) for heading in headings]
         free = {key: position for position, key in reversed(list(enumerate(keys))) if not uses[position]}
+        defaults = dict.fromkeys(_PASSED_OVER, IGNORE)
         for name, meaning in FIELDS.items():
             if name not in uses and (key := next((k for k in map(heading_key, meaning.headings) if k in free), None)):
                 uses[free.pop(key)] = name
-        return [use or (IGNORE if key in _PASSED_OVER else KEEP) for use, key in zip(uses, keys, strict=True)]
+                if name in LIST_FIELDS:  # Omeka and others repeat a heading for each further value
+                    defaults[key] = name
+        return [use or defaults.get(key, KEEP) for use, key in zip(uses, keys, strict=True)]
 
-    def _problem(self, columns: list[Column], *, is_confirmed: bool) -> str:
+    def _problem(self, columns: list[Column], headings: list[str]) -> str:
+        is_confirmed = bool(self.chosen) or signature(headings) in self.saved
         present = {label_key(column.heading) for column in columns}
         if unknown := [heading for heading in self.chosen if label_key(heading) not in present]:
             return _("has no column headed “%(heading)s”.") % {"heading": unknown[0]}
-        if twin := _twin(columns, is_confirmed=is_confirmed):
-            return _("has two columns headed “%(heading)s”.") % {"heading": twin}
+        if not is_confirmed and (twins := _twins(columns, headings)):
+            return _("has two columns headed “%(first)s”. Say what the second holds: here it is “%(second)s”.") % twins
         fields = [column.use for column in columns if column.use in FIELDS]
         if twice := next((use for use in fields if fields.count(use) > 1 and use not in LIST_FIELDS), None):
             return _("can have only one column as “%(field)s”.") % {"field": FIELDS[twice].label}
@@ -109,7 +114,16 @@ class Mapper:
 
 
 def _named(headings: list[str]) -> list[str]:
-    return [heading or f"column {number}" for number, heading in enumerate(headings, start=1)]
+    """A name of its own for each column."""
+    names: dict[str, None] = {}
+    repeats = Counter[str]()
+    for position, heading in enumerate(headings, start=1):
+        name = base = heading or f"column {position}"
+        while name in names:
+            repeats[base] += 1
+            name = f"{base} ({repeats[base] + 1})"
+        names[name] = None
+    return list(names)
 
 
 def _examples(grid: Grid, position: int) -> list[str]:
@@ -117,12 +131,8 @@ def _examples(grid: Grid, position: int) -> list[str]:
     return list(dict.fromkeys(filter(None, cells)))[:EXAMPLES]
 
 
-def _twin(columns: list[Column], *, is_confirmed: bool) -> str:
-    """A heading that comes twice. Two spellings of a recognised one count too, until the user has chosen."""
-    recognised = set() if is_confirmed else {heading_key(c.heading) for c in columns if c.use in FIELDS}
-    first_with: dict[str, Column] = {}
-    for column in columns:
-        key = heading_key(column.heading) if heading_key(column.heading) in recognised else column.heading
-        if first_with.setdefault(key, column) is not column and column.use not in (IGNORE, *LIST_FIELDS):
-            return first_with[key].heading
-    return ""
+def _twins(columns: list[Column], headings: list[str]) -> dict[str, str]:
+    """Two columns that are headed like a field which only one of them can fill."""
+    keyed = list(zip(map(heading_key, headings), columns, strict=True))
+    used = {key: column.heading for key, column in keyed if column.use in FIELDS}
+    return next(({"first": used[key], "second": c.heading} for key, c in keyed if key in used and c.use == KEEP), {})

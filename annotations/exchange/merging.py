@@ -21,7 +21,7 @@ class Lookups:
     tags: dict[str, int]
     links: Links  # of the paintings that the records may describe
     source: Provenance
-    fields_headings: frozenset[str]  # which an earlier import, mapped otherwise, may have kept as other columns
+    fields_headings: frozenset[str]  # as `Source` has them
 
 
 @dataclass

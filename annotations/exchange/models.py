@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.collection.models import Change
-from annotations.exchange.records import Outcome
+from annotations.collection.outcomes import Outcome
 from annotations.jobs.models import Job, Status
 
 
@@ -18,6 +18,17 @@ class SavedMapping(models.Model):
 
     def __str__(self) -> str:
         return ", ".join(self.uses)
+
+
+class SheetColumns(models.Model):
+    """Those of an imported sheet. Paintings hold neither their order nor the empty ones, and an export needs both."""
+
+    change = models.OneToOneField(Change, models.CASCADE, primary_key=True, related_name="+")
+    kept = models.JSONField()  # headings
+    used_as_fields = models.JSONField()
+
+    def __str__(self) -> str:
+        return ", ".join(self.kept)
 
 
 class Transfer(models.Model):
@@ -77,6 +88,7 @@ class ImportRow(models.Model):
     differences = models.JSONField(default=list)  # each a field's name, its value before, and after
     painting_pk = models.BigIntegerField(null=True)  # no relation, since a report must hold nothing in place
     lacks_picture = models.BooleanField(default=False)
+    has_conflict = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_outcome_per_record")]

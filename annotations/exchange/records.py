@@ -6,12 +6,12 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from django.db import models
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.differences import Difference
+from annotations.collection.outcomes import Outcome
 from annotations.collection.provenance import Provenance
+from annotations.exchange.columns import FIELDS, kept_heading
 from annotations.exchange.mapping import Column
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
@@ -52,18 +52,18 @@ class Source:
     notes: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     signature: str = ""  # of a sheet's headings
+    kept_headings: list[str] = field(default_factory=list)  # of the columns that match no field
+    came_without_pictures: bool = False  # so that none is missing: all are yet to come
+
+    @property
+    def fields_headings(self) -> list[str]:
+        """Under which an earlier import, mapped otherwise, may have kept what is now a field."""
+        return [kept_heading(column.heading) for column in self.columns if column.use in FIELDS]
 
     @property
     def is_export(self) -> bool:
         """Whether Artionym wrote it, and not the museum's own system."""
-        return any(column.use in ("titles_provenance", "tags_provenance") for column in self.columns)
-
-
-class Outcome(models.TextChoices):
-    ADDED = "added", _("added")
-    UPDATED = "updated", _("updated")
-    UNCHANGED = "unchanged", _("unchanged")
-    REFUSED = "refused", _("refused")
+        return any(column.use in ("titles_provenance", "tags_provenance", "reviewed") for column in self.columns)
 
 
 @dataclass(slots=True)
@@ -74,6 +74,7 @@ class Result:
     differences: Sequence[Difference] = ()
     painting_id: int | None = None
     lacks_picture: bool = False
+    has_conflict: bool = False  # a cataloger's value was kept against the record's
 
     def refuse(self, reason: object) -> None:
         self.outcome, self.remarks = Outcome.REFUSED, [str(reason)]

@@ -26,6 +26,7 @@ def read_sheet(path: Path, *, mapper: Mapper | None = None, pictures: Mapping[st
     reader = _RowReader(mapper.columns(grid, path.name), grid)
     records = [reader.record(number, cells) for number, cells in grid.rows]
     source = Source(path.name, records, grid.notes, reader.columns, signature(grid.headings))
+    source.kept_headings = list(map(kept_heading, reader.headings_used_as(KEEP)))
     if source.signature in mapper.saved and not mapper.chosen:
         source.notes.append(_("The columns were read as was saved for a sheet with these headings."))
     source.notes += reader.notes(records)
@@ -36,6 +37,7 @@ def read_sheet(path: Path, *, mapper: Mapper | None = None, pictures: Mapping[st
     for record in records:
         if name := found.get(record.file_as_written.strip()):
             record.path = files[name]
+    source.came_without_pictures = pictures == {}
     if pictures:
         source.notes += _match_by_number(records, pictures, spare=pictures.keys() - found.values())
     return source
@@ -61,16 +63,13 @@ def _match_by_number(records: list[Record], pictures: Mapping[str, Path], spare:
 class _RowReader:
     def __init__(self, columns: list[Column], grid: Grid) -> None:
         self.columns = columns
-        self._headings = grid.headings
+        self._headings, self._short_rows = grid.headings, grid.short_rows
         readers = {name: field.read for name, field in FIELDS.items()} | {KEEP: any_text}
         self._plan = [
             (position, column.use, kept_heading(column.heading), readers[column.use])
             for position, column in enumerate(columns)
             if column.use != IGNORE
         ]
-        self._tags_at = [position for position, column in enumerate(columns) if column.use == "tags"]
-        # In a sheet that puts bars between its tags, a semicolon belongs to a tag.
-        self._uses_bars = any("|" in cells[at] for at in self._tags_at for _number, cells in grid.rows)
         self._place = _("row %(number)s")
         self._odd_cells: dict[tuple[int, Oddity], str] = {}
 
@@ -120,8 +119,6 @@ class _RowReader:
         record.tags_provenance = values.pop("tags_provenance", record.tags_provenance)
         uris, tags = values.pop("tag_uris", []), values.get("tags", [])
         if tags:
-            if not self._uses_bars and not record.tags_provenance.keys() >= set(tags):
-                tags = [tag.strip() for cell in tags for tag in cell.split(";")]
             values["tags"] = sorted(set(tags) - {""})
         if values.get("alternative_titles"):
             values["alternative_titles"] = list(dict.fromkeys(filter(None, values["alternative_titles"])))
@@ -132,23 +129,31 @@ class _RowReader:
             else:
                 record.remarks = [_("its URIs were left out, since there is not one for each tag")]
 
+    def headings_used_as(self, use: str) -> list[str]:
+        """Leaves out the columns that have none."""
+        return [c.heading for c, written in zip(self.columns, self._headings, strict=True) if written and c.use == use]
+
     def notes(self, records: list[Record]) -> Iterator[str]:
         notes = {
             KEEP: _("These columns match no field, and are kept as they are: %(headings)s."),
             IGNORE: _("These columns were left out: %(headings)s."),
         }
         for use, note in notes.items():
-            if headings := [c.heading for c in self.columns if c.use == use and c.heading in self._headings]:
+            if headings := self.headings_used_as(use):
                 yield note % {"headings": ", ".join(headings)}
+        if self._short_rows:
+            yield _(
+                "Rows with fewer cells than there are headings: %(count)s, from row %(first)s. Check them: a cell may "
+                "hold a line break outside quotation marks, or the file may be cut short."
+            ) % {"count": f"{len(self._short_rows):,}", "first": self._short_rows[0]}
         yield from self._notes_on_odd_cells()
         for column in self.columns:
             numbers = (record.values.get(column.use, "") for record in records if column.use in NUMBERS)
             if number := next(filter(_MANGLED_NUMBER.fullmatch, numbers), None):
                 note = _("“%(heading)s” is read as text, and has %(number)s. Has a program taken it for a number?")
                 yield note % {"heading": column.heading, "number": number}
-        lone = [record.values["tags"][0] for record in records if len(record.values.get("tags", ())) == 1]
-        none_has_two = all(len(record.values.get("tags", ())) < 2 for record in records)
-        if tag := next((tag for tag in lone if ";" in tag or ("," in tag and none_has_two)), None):
+        lists = [record.values.get("tags", ()) for record in records]
+        if all(len(tags) < 2 for tags in lists) and (tag := next((t[0] for t in lists if t and "," in t[0]), None)):
             yield _("“%(tag)s” is read as one tag. To list several, put | between them.") % {"tag": tag}
 
     def _notes_on_odd_cells(self) -> Iterator[str]:

@@ -9,14 +9,15 @@ from annotations.collection.differences import described
 from annotations.collection.history import BOOKKEEPING, Ledger, field_label, links_of
 from annotations.collection.models import Painting, PaintingTag, Revision
 from annotations.collection.names import artist_ids, tag_ids
+from annotations.collection.outcomes import Outcome
 from annotations.collection.provenance import Origin, Provenance, provenance
 from annotations.collection.terms import Term, enter_terms
 from annotations.core.errors import Refusal
-from annotations.exchange.columns import FIELDS, KEY_FIELDS, NUMBERS, kept_heading
+from annotations.exchange.columns import KEY_FIELDS, NUMBERS
 from annotations.exchange.echoes import Echoes
 from annotations.exchange.matching import Identity, Matcher
 from annotations.exchange.merging import Lookups, Values, merge, new_painting
-from annotations.exchange.records import Outcome, Record, Result, Source
+from annotations.exchange.records import Record, Result, Source
 
 _TOTAL = re.compile(r"(grand |sub)?totals?($|[: ])", re.IGNORECASE)
 
@@ -44,6 +45,7 @@ class Batch:
     ) -> None:
         """The last two carry over from batch to batch."""
         self._is_export = source.is_export
+        self._expects_pictures = not source.came_without_pictures
         self._entries = entries
         self._ledger = ledger
         self._described_by = described_by
@@ -56,7 +58,7 @@ class Batch:
             tags=tag_ids(label for side in sides for label in side.get("tags", ())),
             links=links_of(PaintingTag.objects.filter(painting__in=list(paintings))),
             source=provenance(Origin.IMPORT, ledger.change.user),
-            fields_headings=frozenset(kept_heading(c.heading) for c in source.columns if c.use in FIELDS),
+            fields_headings=frozenset(source.fields_headings),
         )
         self._echoes = Echoes(paintings if self._is_export else (), self._lookups)
         self._picture_left_out = _("the picture %(file)s was left out: %(reason)s")
@@ -155,12 +157,13 @@ class Batch:
             self._revisions += self._ledger.revise_many([(painting, merged.values)])
         else:
             self._edits.append((painting, merged.values))
+        result.has_conflict = bool(merged.conflicts or outdated)
         for name in sorted({*merged.conflicts, *outdated}):
             message = _("kept the %(field)s that a cataloger gave it")
             result.remarks.append(message % {"field": field_label(painting, name)})
 
     def _remark_on_picture(self, entry: Entry) -> None:
-        if entry.picture_problem:
+        if entry.picture_problem and self._expects_pictures:
             about = {"file": entry.result.record.values["file_name"], "reason": entry.picture_problem}
             entry.result.remarks.append(self._picture_left_out % about)
 

@@ -1,16 +1,21 @@
 """What a cataloger is shown of a painting's stored suggestions."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotations.accounts.models import User
-from annotations.collection.models import Painting, Tag
+from annotations.collection.models import Painting, PaintingTag, Tag
 from annotations.collection.names import find_tags
 from annotations.collection.provenance import Origin, Title, provenance, titled
-from annotations.suggestions.models import HINT_VERSION, STARTER_VERSION, Decision, Suggestions, TagHint
+from annotations.core.batches import batched
+from annotations.suggestions.models import HINT_VERSION, STARTER_VERSION, Decision, Kind, Suggestions, TagHint
 from ml.engines import Subject
 from ml.tags.vocabulary import name_forms
 from ml.text import words
+
+StoredTitle = dict[str, Any]  # a `ScoredTitle` as JSON
 
 
 @dataclass(frozen=True)
@@ -45,41 +50,77 @@ class Offer:
 
 
 def offer_for(painting: Painting) -> Offer | None:
-    """Leaves out the tags that the painting has or that someone has answered for it, under any of their names."""
-    stored = Suggestions.objects.filter(painting=painting, image=painting.image_id).first()
-    if stored is None:
-        return None
-    decided = Tag.objects.filter(pk__in=Decision.objects.standing().filter(painting=painting).values("tag"))
-    answered = {form for tag in (*painting.tags.all(), *decided) for form in name_forms(tag.subject)}
-    hinted = TagHint.objects.in_force().filter(painting=painting).select_related("tag__merged_into").order_by("tag")
-    hints = {(hint.tag.merged_into or hint.tag).label: hint.evidence for hint in hinted}
-    candidates = [*((label, True) for label in hints), *((tag["label"], tag["suggested"]) for tag in stored.tags)]
-    existing = find_tags(label for label, _suggested in candidates)
-    is_suggested: dict[str, bool] = {}
-    for label, suggested in candidates:
-        subject = existing[label].subject if label in existing else Subject(label)
-        if answered.isdisjoint(name_forms(subject)):
-            is_suggested.setdefault(subject.label, suggested)
-    offer = Offer(
-        image_id=stored.image_id,
-        tags=[label for label, suggested in is_suggested.items() if suggested],
-        more_tags=[label for label, suggested in is_suggested.items() if not suggested],
-        titles_version=stored.titles_version,
-        tags_version=stored.tags_version,
-        hints={label: sentence for label, sentence in hints.items() if label in is_suggested},
-    )
-    return with_titles(offer, painting, stored.titles)
+    return offers_for([painting]).get(painting.pk)
 
 
-def with_titles(offer: Offer, painting: Painting, scored: list[dict[str, Any]]) -> Offer:
-    """Adds those of some stored `ScoredTitle`s that the offer lacks."""
+def offers_for(paintings: Iterable[Painting]) -> dict[int, Offer]:
+    """By painting, for those of one batch that have suggestions.
+
+    Leaves out the tags that a painting has or that someone has answered for it, under any of their names.
+    """
+    by_pk = {painting.pk: painting for painting in paintings}
+    stored = {s.pk: s for s in Suggestions.objects.filter(painting__in=by_pk) if s.image_id == by_pk[s.pk].image_id}
+    answered, hints = _answered(stored), _hints(stored)
+    labels = {tag["label"] for s in stored.values() for tag in s.tags}.union(*hints.values())
+    subjects = {label: Subject(label) for label in labels} | {n: tag.subject for n, tag in find_tags(labels).items()}
+    forms = {label: name_forms(subject) for label, subject in subjects.items()}
+    lenders = _present_lenders(title for s in stored.values() for title in s.titles)
+    offers = {}
+    for pk, suggestions in stored.items():
+        is_suggested: dict[str, bool] = {}
+        for tag in [*({"label": label, "suggested": True} for label in hints[pk]), *suggestions.tags]:
+            if answered[pk].isdisjoint(forms[tag["label"]]):
+                is_suggested.setdefault(subjects[tag["label"]].label, tag["suggested"])
+        offer = Offer(
+            image_id=suggestions.image_id,
+            tags=[label for label, suggested in is_suggested.items() if suggested],
+            more_tags=[label for label, suggested in is_suggested.items() if not suggested],
+            titles_version=suggestions.titles_version,
+            tags_version=suggestions.tags_version,
+            hints={label: sentence for label, sentence in hints[pk].items() if label in is_suggested},
+        )
+        offers[pk] = _with_titles(offer, by_pk[pk], suggestions.titles, lenders)
+    return offers
+
+
+def with_titles(offer: Offer, painting: Painting, scored: list[StoredTitle]) -> Offer:
+    """Adds those that the offer lacks."""
+    return _with_titles(offer, painting, scored, _present_lenders(scored))
+
+
+def _with_titles(offer: Offer, painting: Painting, scored: list[StoredTitle], present: set[int]) -> Offer:
     offered = [words(text) for text in (*offer.titles, *offer.titles_it_has)]
     own = [words(title["text"]) for title in painting.titles]
     new = {title["text"]: title.get("borrowed_from") for title in scored if words(title["text"]) not in offered}
-    present = set(Painting.objects.present().filter(pk__in=filter(None, new.values())).values_list("pk", flat=True))
     return replace(
         offer,
         titles=offer.titles + [text for text in new if words(text) not in own],
         titles_it_has=offer.titles_it_has + [text for text in new if words(text) in own],
         lenders=offer.lenders | {text: lender for text, lender in new.items() if lender in present},
     )
+
+
+def _present_lenders(scored: Iterable[StoredTitle]) -> set[int]:
+    lenders = {title.get("borrowed_from") for title in scored} - {None}
+    present = Painting.objects.present().values_list("pk", flat=True)
+    return {pk for some in batched(lenders) for pk in present.filter(pk__in=some)}
+
+
+def _answered(painting_ids: Collection[int]) -> dict[int, set[str]]:
+    """Every name of the tags that each has, or that someone has decided on for it."""
+    links = PaintingTag.objects.filter(painting__in=painting_ids)
+    decisions = Decision.objects.standing().about(Kind.TAGS).filter(painting__in=painting_ids)
+    pairs = [*links.values_list("painting", "tag"), *decisions.values_list("painting", "tag")]
+    forms = {pk: name_forms(tag.subject) for pk, tag in Tag.objects.in_bulk({tag for _pk, tag in pairs}).items()}
+    answered: dict[int, set[str]] = defaultdict(set)
+    for painting_id, tag_id in pairs:
+        answered[painting_id] |= forms[tag_id]
+    return answered
+
+
+def _hints(painting_ids: Collection[int]) -> dict[int, dict[str, str]]:
+    hints: dict[int, dict[str, str]] = defaultdict(dict)
+    in_force = TagHint.objects.in_force().filter(painting__in=painting_ids)
+    for hint in in_force.select_related("tag__merged_into").order_by("tag"):
+        hints[hint.painting_id][(hint.tag.merged_into or hint.tag).label] = hint.evidence
+    return hints

@@ -9,6 +9,7 @@ const progress = document.getElementById("upload-progress");
 const waiting = [];
 const counts = { total: 0, done: 0, added: 0, unchanged: 0, refused: 0 };
 let senders = 0;
+let change = ""; // the entry in the history, which the first picture makes and the others join
 
 function refusal(file, reason) {
   const row = Object.assign(document.createElement("li"), { className: "refused" });
@@ -25,6 +26,7 @@ async function send({ file, folder }) {
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
   body.set("pictures", file);
   body.set("folder", folder);
+  body.set("change", change);
   const html = await fetch(form.action, { method: "POST", body, headers: { "HX-Request": "true" } })
     .then((response) => (response.ok || response.status === 503 ? response.text() : ""))
     .catch(() => "");
@@ -41,9 +43,12 @@ function showProgress() {
 }
 
 async function sendWaiting() {
+  if (senders >= (change ? UPLOADS_AT_ONCE : 1)) return;
   senders += 1;
   while (waiting.length) {
     const row = await send(waiting.shift());
+    change ||= row.dataset.change ?? "";
+    sendWaiting();
     counts.done += 1;
     const outcome = row.className === "updated" ? "added" : row.className; // to a record that waited for it
     if (outcome in counts) counts[outcome] += 1;
@@ -59,7 +64,7 @@ function add(file, folder = "") {
   waiting.push({ file, folder });
   counts.total += 1;
   showProgress();
-  if (senders < UPLOADS_AT_ONCE) sendWaiting();
+  sendWaiting();
 }
 
 async function addEntry(entry) {

@@ -12,12 +12,13 @@ from django.utils import timezone
 from annotations.collection.models import Painting, PaintingQuerySet
 from annotations.exchange.columns import CHANGED_AT, FIELDS, NUMBERS, SUGGESTION_HEADINGS, kept_heading
 from annotations.exchange.exporting.changes import with_changes
-from annotations.exchange.exporting.open_suggestions import open_suggestions
 from annotations.exchange.exporting.options import ExportOptions
 from annotations.exchange.exporting.reading import Work
-from annotations.exchange.formats.lists import joined
+from annotations.exchange.formats.lists import joined, joined_terms
 from annotations.exchange.formats.pages import Row
+from annotations.exchange.kept_columns import kept_headings
 from annotations.exchange.paths import parts_of
+from annotations.suggestions.offers import offers_for
 from ml.images import SUFFIXES
 
 _AS_STORED = ["accession_number", "artist", "date", "style", "description", "medium", "dimensions", "credit_line"]
@@ -36,7 +37,7 @@ class RowMaker:
             *([_CHANGE, CHANGED_AT] if options.since else []),
             *(field.heading for field in FIELDS.values() if field.heading != _CHANGE),
             *(SUGGESTION_HEADINGS if options.with_suggestions else []),
-            *dict.fromkeys(self._others.values()),
+            *dict.fromkeys([*kept_headings(), *self._others.values()]),
         ]
         named = Painting.objects.present().exclude(file_name="").values(name=Lower("file_name"))
         pictures = named.annotate(pictures=Count(Coalesce("image", Value(0)), distinct=True))
@@ -45,15 +46,13 @@ class RowMaker:
 
     def rows(self, works: list[Work]) -> Iterator[tuple[Work, Row]]:
         since = self._options.since
-        suggestions = open_suggestions(works) if self._options.with_suggestions else {}
+        suggestions = _open_suggestions(works) if self._options.with_suggestions else {}
         for work in with_changes(works, since) if since else works:
             row = self._row(work)
             if since:
                 row[_CHANGE] = work["change"]
                 row[CHANGED_AT] = timezone.localtime(work["updated_at"]).isoformat(timespec="seconds")
-            if work["id"] in suggestions:
-                row |= zip(SUGGESTION_HEADINGS, map(joined, suggestions[work["id"]]), strict=True)
-            yield work, row
+            yield work, row | suggestions.get(work["id"], {})
 
     def _row(self, work: Work) -> Row:
         titles, tags = work["titles"], work["tags"]
@@ -65,7 +64,7 @@ class RowMaker:
             "file": self._file(work),
             "title": titles[0]["text"] if titles else "",
             "alternative_titles": joined([title["text"] for title in titles[1:]]),
-            "tags": joined([link.label for link in tags]),
+            "tags": joined_terms([link.label for link in tags]),
             "tag_uris": joined([link.uri for link in tags]) if any(link.uri for link in tags) else "",
             "restricted": "yes" if work["restricted"] else "no",
             "suggestions_reviewed": "yes" if work["reviewed"] else "no",
@@ -84,6 +83,16 @@ class RowMaker:
             return name
         base_name = "".join(parts_of(name)[-1:])
         return f"{image.sha256}/{base_name if _is_packable(base_name) else f'picture.{image.format}'}"
+
+
+def _open_suggestions(works: list[Work]) -> dict[int, Row]:
+    """What review would show, by painting. One that is reviewed has none."""
+    unreviewed = Painting.objects.present().filter(pk__in=[work["id"] for work in works], reviewed=False)
+    rows = {}
+    for pk, offer in offers_for(unreviewed.only("titles", "image")).items():
+        versions = dict.fromkeys([offer.titles_version, offer.tags_version, *map(offer.version_of_tag, offer.tags)])
+        rows[pk] = dict(zip(SUGGESTION_HEADINGS, map(joined, [offer.titles, offer.tags, list(versions)]), strict=True))
+    return rows
 
 
 @lru_cache(maxsize=1024)

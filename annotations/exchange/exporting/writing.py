@@ -63,18 +63,22 @@ def _write_iiif(options: ExportOptions, bundle: Bundle, progress: Progress) -> W
 def _write_table(options: ExportOptions, file: IO[bytes], pictures: Bundle | None, progress: Progress) -> Written:
     paintings, written = options.paintings(), Written()
     maker = RowMaker(options, paintings)
-    lost = 0
+    lost = restricted = 0
 
     def rows() -> Iterator[Row]:
-        nonlocal lost
+        nonlocal lost, restricted
         for works in batches_of(paintings, progress, images=maker.needs_images):
             for work, row in maker.rows(works):
                 if pictures and work["image"] and not work["deleted"]:
                     lost += not pictures.copy_stored(original_name(work["image"]), row["file"])
+                    restricted += work["restricted"]
                 written.count += 1
                 yield row
 
     table_format(f".{options.format}").write(file, maker.headings, rows())
     if lost:
         written.notes.append(_("Without their pictures, which storage has lost: %(count)s.") % {"count": f"{lost:,}"})
+    if restricted:
+        note = _("Do not pass it on as it is. With pictures that are restricted to staff: %(count)s.")
+        written.notes.append(note % {"count": f"{restricted:,}"})
     return written

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +13,8 @@ from annotations.core.errors import Refusal
 from annotations.core.text import one_line
 from annotations.exchange.formats.pages import MAX_SHEET_BYTES, Page
 
-MAX_ROWS = 1_000_000
+MAX_ROWS = 1_048_576  # as in a worksheet, which therefore need not be read to its end before it is refused
+MAX_CELLS = 50_000_000  # twice the Met's whole export; a small file of short rows under many headings has more
 MAX_COLUMNS = 900  # a form takes 1,000 fields
 # Modules of this package, each with `pages` for reading and `write`.
 _MODULES = dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], "delimited") | {
@@ -30,6 +31,7 @@ class Grid:
     # Numbered as in the file, and no shorter than the headings. Anything beyond those has slipped there.
     rows: list[tuple[int, list[str]]]
     notes: list[str]
+    short_rows: list[int] = field(default_factory=list)  # the numbers of those that had too few separators
 
 
 def table_format(suffix: str) -> ModuleType:
@@ -47,23 +49,28 @@ def read_grid(path: Path, recognise: Callable[[list[str]], int]) -> Grid:
         if not (found := _find_headings(pages, recognise)):
             return Grid([], [], [])
         page, position = found
-        numbered = enumerate(map(_trimmed, page.rows_from(position)), start=position + page.first_number)
-        headings = [one_line(cell) for cell in next(numbered)[1]]
-        rows, width = [], len(headings)
+        numbered = enumerate(page.rows_from(position), start=position + page.first_number)
+        headings = [one_line(cell) for cell in _trimmed(next(numbered)[1])]
+        rows, short_rows, width = [], [], len(headings)
         for number, cells in numbered:
-            if cells and not _repeats(cells, headings):
+            is_short = len(cells) < width and not page.has_fixed_columns
+            if _trimmed(cells) and not _repeats(cells, headings):
                 rows.append((number, cells))
+                if is_short:
+                    short_rows.append(number)
                 width = max(width, len(cells)) if page.has_fixed_columns else width
-            if len(rows) > MAX_ROWS or width > MAX_COLUMNS:
+            if len(rows) > MAX_ROWS or width > MAX_COLUMNS or len(rows) * width > MAX_CELLS:
                 break
     if len(rows) > MAX_ROWS:
         raise _over_limit(path, _("%(limit)s rows") % {"limit": f"{MAX_ROWS:,}"})
     if width > MAX_COLUMNS:
         raise _over_limit(path, _("%(limit)s columns") % {"limit": f"{MAX_COLUMNS:,}"})
+    if len(rows) * width > MAX_CELLS:
+        raise _over_limit(path, _("%(limit)s cells") % {"limit": f"{MAX_CELLS:,}"})
     headings += [""] * (width - len(headings))
     for _number, cells in rows:
         cells.extend([""] * (width - len(cells)))
-    return Grid(headings, rows, list(page.notes))
+    return Grid(headings, rows, list(page.notes), short_rows)
 
 
 def _find_headings(pages: list[Page], recognise: Callable[[list[str]], int]) -> tuple[Page, int] | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _BAR = re.compile(r"(?<!\\)(\\*)\|")
 _BAR_OR_END = re.compile(r"(?<!\\)(\\*)(\||\Z)")
+_IN_PLACE_OF_A_BAR = re.compile(r"[;\r\n]+")
 
 
 def joined(items: Sequence[str]) -> str:
@@ -31,3 +32,13 @@ def parted(cell: str) -> list[str]:
         else:
             items.append(text)
     return items
+
+
+def parted_terms(cell: str) -> list[str]:
+    """Tags and synonyms, which people also part by semicolons or lines. Never by commas: "Blake, William" is one."""
+    return parted(cell) if "|" in cell else _IN_PLACE_OF_A_BAR.split(cell)
+
+
+def joined_terms(terms: Sequence[str]) -> str:
+    """A closing bar keeps a lone term's semicolon from being read as a separator."""
+    return joined([*terms, ""] if len(terms) == 1 and ";" in terms[0] else terms)

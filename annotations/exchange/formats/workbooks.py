@@ -31,9 +31,11 @@ from annotations.exchange.formats.pages import MAX_SHEET_BYTES, ROWS_ABOVE_HEADI
 MAX_CELL_LENGTH = 32_767
 EXACT_DIGITS = 15  # a spreadsheet turns any more into zeros
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError, ValueError)
-_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 # What XML cannot hold is written as _x001F_, and so is the underscore of text that looks like such an escape.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+Merges = dict[int, list[tuple[int, int]]]  # by its first row, each merged cell's column and last row
 
 
 @contextmanager
@@ -41,16 +43,20 @@ def pages(path: Path) -> Iterator[list[Page]]:
     with _explaining_damage(path.name), ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist() if "/media/" not in part.filename) > MAX_SHEET_BYTES:
             raise Refusal(_("%(file)s is over the limit of 1 GB when unpacked.") % {"file": path.name})
-    with _opened(path, results=False) as workbook:
-        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        yield [_page(path, sheet, sheets) for sheet in sheets]
+    with _opened(path, results=False) as reader:
+        if not (sheets := [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]):
+            message = _("%(file)s has no worksheet that can be read. Save it as “Excel Workbook”, not Strict Open XML.")
+            raise Refusal(message % {"file": path.name})
+        with _explaining_damage(path.name):
+            merges = reader.merges()
+        yield [_page(path, sheet, sheets, merges[sheet.title]) for sheet in sheets]
 
 
-def _page(path: Path, sheet: Any, sheets: list[Any]) -> Page:
+def _page(path: Path, sheet: Any, sheets: list[Any], merges: Merges) -> Page:
     sheet.reset_dimensions()  # which many programs state wrongly
     about = {"sheet": sheet.title, "others": ", ".join(f"“{other.title}”" for other in sheets if other is not sheet)}
     notes = [_("Only the worksheet “%(sheet)s” was read, and not %(others)s.") % about] if about["others"] else []
-    rows_from = partial(_rows, path, sheet)
+    rows_from = partial(_rows, path, sheet, merges)
     return Page(list(islice(rows_from(0), ROWS_ABOVE_HEADINGS)), rows_from, notes, has_fixed_columns=True)
 
 
@@ -64,15 +70,24 @@ class _Reader(ExcelReader):
                         self.shared_strings.append(Text.from_tree(node).content)
                         node.clear()
 
+    def merges(self) -> dict[str, Merges]:
+        """By worksheet. A streamed one does not tell."""
+        found: dict[str, Merges] = defaultdict(lambda: defaultdict(list))
+        for sheet, part in self.parser.find_sheets():
+            for span in _MERGED.findall(self.archive.read(part.target)):
+                column, top, _last_column, bottom = range_boundaries(span.decode())
+                found[sheet.name][top].append((column - 1, bottom))
+        return found
+
 
 @contextmanager
-def _opened(path: Path, *, results: bool) -> Iterator[Any]:
+def _opened(path: Path, *, results: bool) -> Iterator[_Reader]:
     """A workbook gives either its formulas or their saved results."""
     with path.open("rb") as file:
         with _explaining_damage(path.name), warnings.catch_warnings(action="ignore"):  # of styles that it cannot keep
             reader = _Reader(file, read_only=True, data_only=results, keep_links=False)
             reader.read()
-        yield reader.wb
+        yield reader
 
 
 @contextmanager
@@ -84,9 +99,8 @@ def _explaining_damage(name: str) -> Iterator[None]:
         raise Refusal(message % {"file": name}) from error
 
 
-def _rows(path: Path, sheet: Any, first: int) -> Iterator[list[str]]:
+def _rows(path: Path, sheet: Any, merges: Merges, first: int) -> Iterator[list[str]]:
     with _explaining_damage(path.name), closing(_numbered_results(path, sheet.title)) as results:
-        merged_from = _merged_down(sheet)
         merged: dict[int, tuple[str, int]] = {}
         for number, cells in enumerate(islice(sheet.iter_rows(), MAX_ROW), start=1):
             if any(cell.data_type == "f" for cell in cells):
@@ -98,26 +112,16 @@ def _rows(path: Path, sheet: Any, first: int) -> Iterator[list[str]]:
                 if number <= bottom and any(texts):
                     texts += [""] * (column + 1 - len(texts))
                     texts[column] = text
-            merged |= {at: (texts[at], bottom) for at, bottom in merged_from.get(number, ()) if at < len(texts)}
+            merged |= {at: (texts[at], bottom) for at, bottom in merges.get(number, ()) if at < len(texts)}
             if number > first:
                 yield texts
 
 
 def _numbered_results(path: Path, title: str) -> Any:
     """Reads the file a second time, and so only once a formula has been met."""
-    with _opened(path, results=True) as workbook:
-        workbook[title].reset_dimensions()
-        yield from enumerate(workbook[title].iter_rows(), start=1)
-
-
-def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By its first row, each merged cell's column and last row. A streamed worksheet does not tell."""
-    merged = defaultdict(list)
-    with sheet._get_source() as source:
-        for span in _MERGED.findall(source.read()):
-            column, top, _last_column, bottom = range_boundaries(span.decode())
-            merged[top].append((column - 1, bottom))
-    return merged
+    with _opened(path, results=True) as reader:
+        reader.wb[title].reset_dimensions()
+        yield from enumerate(reader.wb[title].iter_rows(), start=1)
 
 
 def _shown_result(cell: Any, result: Any) -> str:

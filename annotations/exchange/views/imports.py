@@ -6,12 +6,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
+from annotations.collection.outcomes import Outcome
 from annotations.core.errors import Refusal
 from annotations.core.http import page_of, refusals_shown
 from annotations.exchange import imports, transfers
 from annotations.exchange.forms import ColumnsForm, ImportForm
 from annotations.exchange.models import Import
-from annotations.exchange.records import Outcome
 from annotations.exchange.views.progress import progress_of
 from ml.images import MAX_BYTES
 
@@ -41,15 +41,18 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
         return progress_of(request, runs.filter(pk=pk).first())
     run = get_object_or_404(runs, pk=pk)
     counts = dict(run.rows.values_list("outcome").annotate(Count("pk")))
+    choices = {outcome: run.rows.filter(outcome=outcome) for outcome in counts}
+    choices["conflicts"] = run.rows.filter(has_conflict=True)
     shown = request.GET.get("show", "")
-    rows = run.rows.filter(outcome=shown) if shown in counts else run.rows.all()
+    rows = choices.get(shown, run.rows.all())
     context = {
         "run": run,
         "total": sum(counts.values()),
         "counts": [(outcome, counts[outcome]) for outcome in Outcome if outcome in counts],
         "accepted": sum(counts.values()) - counts.get(Outcome.REFUSED, 0),
         "without_picture": run.rows.filter(lacks_picture=True).count(),
-        "shown": shown if shown in counts else "",
+        "conflicts": choices["conflicts"].count(),
+        "shown": shown if shown in choices else "",
         "page": page_of(request, rows.order_by("number"), ROWS_PER_PAGE),
         "columns_form": ColumnsForm(None, run.columns),
         "can_be_undone": run.change and run.change.revisions.undoable().exists(),

@@ -10,23 +10,29 @@ from annotations.collection.models import Painting
 from annotations.core.http import reload_when
 from annotations.core.text import one_line
 from annotations.exchange.importer import import_records
-from annotations.exchange.imports import start_import
+from annotations.exchange.imports import change_for_upload, start_import
 from annotations.exchange.records import Record, Source
 from annotations.exchange.sources import OTHER_SPREADSHEETS, is_archive, is_catalogue, picture_record, unsupported
 from ml.images import MAX_BYTES, MAX_PIXELS
 
 
 def upload(request: UserRequest) -> HttpResponse:
-    """The page's script sends one file at a time, with the name of its folder, and asks for the results alone."""
+    """The page's script sends one file at a time, with its folder's name and the change that those before it made."""
     imports, records = [], []
     for file in cast(list[TemporaryUploadedFile], request.FILES.getlist("pictures")):
         if is_catalogue(name := Path(file.name or "")) or is_archive(name):
             imports.append(start_import(by=request.user, files=[file]))
         else:
             records.append(_record(file, request.POST.get("folder", "")))
+    source = Source(", ".join(record.place for record in records), records)
+    earlier = request.POST.get("change", "")[:20]
+    change = change_for_upload(
+        by=request.user, name=source.name, earlier_id=int(earlier) if earlier.isdecimal() else None
+    )
     context = {
         "imports": imports,
-        "results": import_records(Source(", ".join(record.place for record in records), records), by=request.user),
+        "results": import_records(source, by=request.user, change=change),
+        "change": change,
         "max_bytes": MAX_BYTES,
         "max_megapixels": MAX_PIXELS // 10**6,
     }

@@ -1,6 +1,5 @@
 """The vocabulary as a sheet, with one term to a row."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -14,7 +13,7 @@ from annotations.core.text import one_line
 from annotations.exchange.columns import heading_key
 from annotations.exchange.formats import delimited
 from annotations.exchange.formats.grids import read_grid
-from annotations.exchange.formats.lists import joined, parted
+from annotations.exchange.formats.lists import joined, joined_terms, parted, parted_terms
 from annotations.exchange.vocabulary.listing import Item, Listing
 from ml.text import fold
 
@@ -50,7 +49,7 @@ def write_terms(file: IO[bytes]) -> None:
     rows = (
         {
             "label": joined([tag.label]),
-            "synonyms": _as_cell(tag.synonyms),
+            "synonyms": joined_terms(tag.synonyms),
             "uri": joined([tag.uri]),
             "other_uris": joined(tag.other_uris),
             "paintings": str(counts[tag.pk]),
@@ -70,10 +69,11 @@ def _columns(headings: list[str]) -> dict[str, list[int]]:
 def _item(number: int, cells: list[str], columns: dict[str, list[int]], width: int) -> Item:
     def values(name: str) -> list[str]:
         texts = [cells[position] for position in columns.get(name, ())]
-        if name == "synonyms":  # a comma never separates, since it belongs to names such as "Blake, William"
-            texts = [line for text in texts for line in text.splitlines()]
-            texts = [text if "|" in text else text.replace(";", "|") for text in texts]
-        return list(filter(None, (one_line(part) for text in texts for part in parted(text))))
+        if name == "synonyms":
+            parts = [part for text in texts for line in text.splitlines() for part in parted_terms(line)]
+        else:
+            parts = [part for text in texts for part in parted(text)]
+        return list(filter(None, map(one_line, parts)))
 
     labels = values("label")
     uri, *other_uris = values("uri") + values("other_uris") or [""]
@@ -84,8 +84,3 @@ def _item(number: int, cells: list[str], columns: dict[str, list[int]], width: i
         problem = _("It has several labels. Give each term a row, or put the others under “synonyms”.")
     term = Term("|".join(labels), values("synonyms"), uri, other_uris)
     return Item(_("row %(number)s") % {"number": number}, term, problem)
-
-
-def _as_cell(synonyms: Sequence[str]) -> str:
-    """A closing bar keeps a lone synonym's semicolon from being read as a separator."""
-    return joined([*synonyms, ""] if len(synonyms) == 1 and ";" in synonyms[0] else synonyms)

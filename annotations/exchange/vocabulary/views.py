@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
 from annotations.accounts.access import UserRequest
-from annotations.collection.terms import Outcome
+from annotations.collection.outcomes import Outcome
 from annotations.core.errors import Refusal
 from annotations.core.http import under_its_own_name
 from annotations.exchange.vocabulary.loading import MAX_MEGABYTES, MAX_TERMS, SUFFIXES, Report, load_vocabulary

@@ -8,12 +8,14 @@ from django.utils import timezone
 from jsonschema import Draft7Validator
 from PIL import Image
 
+from annotations.collection.models import Painting, Tag
 from annotations.collection.services import set_deleted
 from annotations.collection.undo import undo
+from annotations.collection.vocabulary import add_tag
 from annotations.exchange.exporting import reading
 from annotations.exchange.exporting.iiif import rights_uri
 from annotations.suggestions.decisions import decide_tag
-from annotations.suggestions.models import Suggestions
+from annotations.suggestions.models import Suggestions, TagHint
 from tests.annotations.exchange.files import exported, real_file
 from tests.helpers import command, edit, import_rows, import_sheet, last_revisions, picture, titles_of
 
@@ -95,11 +97,30 @@ def test_open_suggestions_leave_only_when_asked_for_and_never_come_back_as_facts
     assert (titles_of(painting), painting.other_columns) == (["Dawn"], {})
 
 
+def test_the_open_suggestions_are_those_that_review_shows_in_as_few_queries_for_many(cleo, tmp_path):
+    add_tag(by=cleo, label="harbour")
+
+    def export(count):
+        import_rows(tmp_path, *[{"tags": "boats", "colour": "red"}] * count)
+        for painting in Painting.objects.filter(suggestions=None):
+            tags = [{"label": label, "suggested": True} for label in ("boat", "wave")]
+            Suggestions.objects.create(painting=painting, image=painting.image, titles=[], tags=tags)
+            TagHint.objects.create(painting=painting, tag=Tag.objects.get(label="harbour"), evidence="In the harbour.")
+        with CaptureQueriesContext(connection) as made:
+            rows = exported(tmp_path / "a.csv", "--with-suggestions")
+        assert [row["suggested_tags"] for row in rows] == ["harbour|wave"] * count
+        assert rows[0]["suggested_by_models"].endswith("discovery")
+        return len(made)
+
+    assert export(1) == export(5)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         (["--format=csv", "--filter=colour=red"], "no filter “colour”"),
         (["--format=csv", "--filter=style=Baroque"], "style: Select a valid choice"),
+        (["--format=csv", "--filter=tag=a", "--filter=tag=b"], "takes one value"),
         (["--format=csv", "--since=31/03/2025"], "write it as 2025-03-31"),
         (["--format=csv", "--with-pictures"], "must end in .zip"),
         (["--format=iiif", "--base-url=art.example.org"], "must look like https://"),
@@ -113,6 +134,12 @@ def test_an_export_that_cannot_be_made_says_why_and_leaves_the_old_file(tmp_path
     with pytest.raises(CommandError, match=cause):
         command("export_collection", "--output", output, *options)
     assert output.read_text() == "old"
+
+
+def test_a_zip_file_says_that_it_has_restricted_pictures(tmp_path):
+    import_rows(tmp_path, {"colour": "red", "restricted": "yes"}, {"colour": "blue"}, {"restricted": "yes"})
+    output = command("export_collection", "--format=csv", "--with-pictures", "--output", tmp_path / "a.zip")
+    assert "restricted to staff: 1." in output
 
 
 @pytest.fixture

@@ -167,11 +167,13 @@ def test_a_csv_cell_that_guards_its_zeros_reads_as_shown(tmp_path):
         ("a.jsonl", '{"id": 1}\n[1]', "line 2: this is not one whole JSON object"),
         ("a.csv", "id,title\n" + "1,A\n" * 4, "over the limit of 3 rows"),
         ("a.csv", "id,title," + ",".join(map(str, range(900))), "over the limit of 900 columns"),
+        ("a.csv", "id,title,a,b,c,d\n1\n2", "over the limit of 10 cells"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, name, content, cause):
     monkeypatch.setattr(grids, "MAX_ROWS", 3)
+    monkeypatch.setattr(grids, "MAX_CELLS", 10)
     (tmp_path / name).write_text(content)
     with pytest.raises(Refusal, match=cause):
         read_source(tmp_path / name)
@@ -182,3 +184,18 @@ def test_a_workbook_is_measured_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_SHEET_BYTES", path.stat().st_size * 2)
     with pytest.raises(Refusal, match="when unpacked"):
         read_source(path)
+
+
+def test_a_workbook_in_strict_open_xml_is_not_called_empty(tmp_path):
+    def make_strict(parts):
+        for name in ("spreadsheetml/2006/main", "officeDocument/2006/relationships"):
+            usual, strict = f"schemas.openxmlformats.org/{name}", f"purl.oclc.org/ooxml/{name.replace('2006/', '')}"
+            parts |= {part: text.replace(usual, strict) for part, text in parts.items()}
+
+    with pytest.raises(Refusal, match="Strict Open XML"):
+        read_source(rewritten(workbook(tmp_path / "a.xlsx", [["id", "title"], [1, "A"]]), make_strict))
+
+
+def test_text_that_reads_like_a_merge_is_none(tmp_path):
+    rows = [["id", "title"], [1, 'mergeCell ref="B2:B3"'], [2, "B"]]
+    assert values(workbook(tmp_path / "a.xlsx", rows), "title")[1] == ("B",)

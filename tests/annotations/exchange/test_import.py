@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -88,6 +90,13 @@ def test_a_dry_run_reports_the_same_and_stores_nothing(tmp_path, settings, monke
     assert dry.replace("Dry run, nothing stored: ", "") == command("import_collection", path)
 
 
+def test_a_dry_run_can_list_every_row(tmp_path):
+    import_rows(tmp_path, {"title": "Dawn"})
+    path = sheet(tmp_path / "a.csv", [{"id": "p0", "title": "Dawn"}, {"id": "p1", "title": "Dusk"}])
+    output = command("import_collection", path, "--dry-run", "--all-rows")
+    assert output.startswith("row 2: unchanged: p0 · Dawn\nrow 3: added: p1 · Dusk\n")
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [("nowhere", "no file or folder"), ("", "Nothing could be imported"), ("a.pdf", "not a folder, a picture")],
@@ -112,6 +121,20 @@ def test_upload_answers_for_each_file(cleo, tmp_path):
     assert "not a JPEG, PNG, WebP or TIFF image" in first
     assert "already in the collection" in second
     assert Painting.objects.get().revisions.get().change.user == cleo
+
+
+def test_pictures_that_are_dropped_together_are_one_change_of_their_senders_own(cleo, tmp_path):
+    def drop(colour, change):
+        file = SimpleUploadedFile(f"{colour}.png", picture(tmp_path / "a.png", colour).read_bytes())
+        page = cleo.client.post(reverse("exchange:upload"), {"pictures": file, "change": change}).content.decode()
+        return int(re.search(r'data-change="(\d+)"', page)[1])
+
+    import_rows(tmp_path, {"title": "By the command"})
+    another = Change.objects.get().pk
+    first = drop("red", "")
+    assert drop("blue", first) == first
+    assert Change.objects.get(pk=first).revisions.count() == 2
+    assert drop("green", another) not in (first, another)
 
 
 def test_a_row_that_is_only_a_key_changes_a_painting_but_makes_none(tmp_path):

@@ -4,9 +4,10 @@ import pytest
 from django.core.management import CommandError
 
 from annotations.collection.models import Painting, Tag
+from annotations.collection.undo import undo
 from annotations.exchange.sources import read_source
 from tests.annotations.exchange.files import exported, real_file
-from tests.helpers import command, import_rows, import_sheet, sheet, tags_of
+from tests.helpers import command, import_rows, import_sheet, last_revisions, sheet, tags_of, titles_of
 
 pytestmark = pytest.mark.django_db
 
@@ -21,6 +22,7 @@ CHOICES = ["--column", "inv.-nr.=accession_number", "--column", "Bezeichnung=tit
         ["id", "accession_number", "title", "artist", "dateText", "year"],
         ["Object ID", "Object Number", "Title", "Artist Display Name", "Object Date", "Object Name"],
         ["o:id", "dcterms:identifier", "dcterms:title", "dcterms:creator", "dcterms:date"],
+        ["Identifier", "Accession #", "Title(s)", "Primary Maker", "Date"],
         ["Item Id", "Dublin Core:Identifier", "Dublin Core:Title", "Dublin Core:Creator", "Dublin Core:Date"],
     ],
 )
@@ -42,9 +44,27 @@ def test_tags_take_the_uris_beside_them(tmp_path):
     assert "row 3: added: its URIs were left out" in output
 
 
-def test_a_semicolon_belongs_to_a_tag_in_a_sheet_that_uses_bars(tmp_path):
-    _first, second = import_rows(tmp_path, {"tags": "a|b"}, {"tags": "Shakespeare; a Biography"})
-    assert tags_of(second) == ["Shakespeare; a Biography"]
+def test_a_cell_of_tags_means_the_same_whatever_the_other_rows_have(tmp_path):
+    _first, second = import_rows(tmp_path, {"tags": "a|b"}, {"tags": "river; tree"})
+    assert tags_of(second) == ["river", "tree"]
+
+
+def test_a_heading_may_come_twice(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,dc:subject,Note,dc:subject,Note,Note (2)\n1,sea,a,sky,b,c\n")
+    assert "as they are: Note, Note (2), Note (2) (2)." in command("import_collection", path)
+    painting = Painting.objects.get()
+    assert (tags_of(painting), painting.other_columns) == (
+        ["sea", "sky"],
+        {"Note": "a", "Note (2)": "b", "Note (2) (2)": "c"},
+    )
+
+
+def test_two_columns_with_one_fields_heading_can_be_told_apart(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,Title,Title\n1,Dawn,Morning\n")
+    with pytest.raises(CommandError, match=r"two columns headed “Title”.*second.*“Title \(2\)”"):
+        command("import_collection", path)
+    command("import_collection", path, "--column", "Title (2)=alternative_titles")
+    assert titles_of(Painting.objects.get()) == ["Dawn", "Morning"]
 
 
 def test_a_saved_mapping_serves_the_next_sheet_with_these_headings(tmp_path):
@@ -103,12 +123,14 @@ def test_a_list_of_other_things_never_meets_the_paintings_with_its_ids(tmp_path)
 def test_real_exports_import_untouched(tmp_path, name, columns):
     path = real_file(f"exports/{name}.csv")
     assert "0 updated, 0 unchanged, 0 refused" in command("import_collection", path)
+    kept = read_source(path).kept_headings
     with path.open(encoding="utf-8-sig", newline="") as file:
         written = [
-            [" ".join(row[heading].split()) for heading in ("id", "title", *columns)] for row in csv.DictReader(file)
+            [row[heading].split() for heading in ("id", "title", *columns, *kept)] for row in csv.DictReader(file)
         ]
     assert [
-        [row[heading] for heading in ("id", "title", *columns.values())] for row in exported(tmp_path / "a.jsonl")
+        [row[heading].split() for heading in ("id", "title", *columns.values(), *kept)]
+        for row in exported(tmp_path / "a.jsonl")
     ] == written
 
 
@@ -116,6 +138,18 @@ def test_real_exports_import_untouched(tmp_path, name, columns):
 def test_real_files_that_list_no_works_say_what_is_missing(name):
     with pytest.raises(CommandError, match="no column for a title, a picture file"):
         command("import_collection", real_file(f"exports/{name}.csv"))
+
+
+def test_every_export_has_the_museums_columns_in_their_order_until_their_import_is_undone(cleo, tmp_path):
+    def own_columns(*options):
+        return list(exported(tmp_path / "a.csv", *options)[0])[20:]
+
+    import_rows(tmp_path, {"title": "Dawn", "signed": "", "room": "", "value": "9"}, {"title": "Dusk", "room": "4"})
+    assert own_columns() == own_columns("--filter=q=dawn") == ["signed", "room", "value"]
+    import_rows(tmp_path, {"title": "Day", "Signed": "", "frame": ""})
+    assert own_columns() == ["signed", "room", "value", "frame"]
+    undo(by=cleo, revisions=last_revisions())
+    assert own_columns() == ["signed", "room", "value"]
 
 
 def test_a_kept_column_is_the_same_in_another_case(tmp_path):

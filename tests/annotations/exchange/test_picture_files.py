@@ -161,6 +161,8 @@ def test_a_row_known_only_by_its_file_is_kept_found_again_and_given_its_picture(
         ("Baroque/rembrandt_self-portrait-1660-1", ("Rembrandt", "Self portrait", "1660")),
         ("Ukiyo_e/katsushika-hokusai_36-views", ("Katsushika Hokusai", "36 views", None)),
         ("Art_Nouveau_Modern/a.y.-jackson_number-1", ("A.Y. Jackson", "Number 1", None)),
+        ("Pop Art/erro_foodscape", ("Erro", "Foodscape", None)),
+        ("Ukiyo-e/hiroshige_rain", ("Hiroshige", "Rain", None)),
         ("Luminous/fitz-henry-lane_harbor-1852", ("Fitz Henry Lane", "Harbor", "1852")),
         ("Realism/ilya-repin_not_detected_220727", ("Ilya Repin", None, None)),
         ("Realism/ilya-repin_img-0042", ("Ilya Repin", None, None)),

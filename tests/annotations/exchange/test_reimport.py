@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from annotations.collection.models import Image, Painting
 from annotations.collection.services import replace_image, set_deleted
 from annotations.exchange import importer
-from tests.helpers import command, edit, import_rows, import_sheet, picture, tags_of, titles_of
+from tests.helpers import command, edit, import_rows, import_sheet, picture, sheet, tags_of, titles_of
 
 pytestmark = pytest.mark.django_db
 
@@ -147,3 +147,11 @@ def test_an_import_that_changes_nothing_visible_makes_no_open_form_stale(cleo, t
     (painting,) = import_rows(tmp_path, {"date": "1600", "tags": "a|b"})
     edit(cleo, painting, date="1610")
     assert import_rows(tmp_path, {"date": "1610", "tags": "b|a"})[0].version == 2
+
+
+def test_a_preview_shows_only_the_kept_columns_that_change(tmp_path):
+    row = {"id": "1", "title": "Dawn", "inscription": "x" * 400, "room": "4", "frame": "gilt", "loan": ""}
+    import_sheet(tmp_path, row)
+    changed = sheet(tmp_path / "a.csv", [row | {"room": "5", "frame": "", "loan": "Paris"}])
+    shown = [line.strip() for line in command("import_collection", changed, "--dry-run").splitlines() if "->" in line]
+    assert sorted(shown) == ["frame: 'gilt' -> ''", "loan: '' -> 'Paris'", "room: '4' -> '5'"]

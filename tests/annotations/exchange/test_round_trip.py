@@ -190,3 +190,22 @@ def test_an_old_export_does_not_bring_back_what_a_cataloger_removed_since(review
         "import_collection", tmp_path / "a.csv"
     )
     assert catalogue() == stored
+
+
+@pytest.mark.parametrize("dropped", [["alternative_titles"], ["titles_provenance", "tags_provenance"]])
+def test_an_export_that_has_lost_columns_is_still_known_as_one(reviewed, tmp_path, dropped):
+    _painting, museums_row = reviewed
+    stored, (row,) = catalogue(), exported(tmp_path / "a.csv")
+    import_sheet(tmp_path, {heading: cell for heading, cell in row.items() if heading not in dropped})
+    import_sheet(tmp_path, museums_row)
+    assert catalogue() == stored
+
+
+def test_a_catalogers_title_or_tag_that_is_struck_from_an_export_stays_and_the_row_says_so(reviewed, cleo, tmp_path):
+    painting, _row = reviewed
+    edit(cleo, painting, titles=["Untitled", "Mine"])
+    (row,) = exported(tmp_path / "a.csv")
+    edit(cleo, painting, titles=["Untitled", "Mine", "Storm"])
+    output = import_sheet(tmp_path, row | {"alternative_titles": "Storm", "tags": "sea"})
+    assert "kept the tags that a cataloger gave it; kept the titles" in output
+    assert (titles_of(painting), tags_of(painting)) == (["Untitled", "Mine", "Storm"], ["sea", "ship"])

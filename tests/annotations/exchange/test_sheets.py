@@ -112,9 +112,15 @@ def test_files_are_found_however_the_path_is_spelt(read, tmp_path, written):
 
 @pytest.mark.parametrize(
     ("cell", "tags"),
-    [("river; tree", ["river", "tree"]), ("a; b|Blake, William", ["Blake, William", "a; b"]), ("a, b", ["a, b"])],
+    [
+        ("river; tree", ["river", "tree"]),
+        ("river\r\ntree", ["river", "tree"]),
+        ("a; b|Blake,\nWilliam", ["Blake, William", "a; b"]),
+        ("a, b", ["a, b"]),
+        pytest.param("river; tree; " * 50, ["river", "tree"], id="longer than one tag may be"),
+    ],
 )
-def test_tags_are_parted_by_bars_or_else_semicolons(read, cell, tags):
+def test_tags_are_parted_by_bars_or_else_semicolons_or_lines(read, cell, tags):
     assert read(as_csv([["id", "tags"], ["1", cell]]))[0].values["tags"] == tags
 
 
@@ -124,3 +130,9 @@ def test_the_reader_says_what_it_may_have_misunderstood(tmp_path):
     assert "was read as" in encoding
     assert "artsit, Value ($), Value (€)" in columns
     assert "“river, boat” is read as one tag" in tags
+
+
+def test_a_row_that_a_line_break_has_cut_in_two_is_pointed_out(tmp_path):
+    (tmp_path / "a.tsv").write_text("id\ttitle\tartist\n1\tDawn\t\n\n2\tSaint\nFrancis\tRubens\n")
+    (note,) = read_source(tmp_path / "a.tsv").notes
+    assert note.startswith("Rows with fewer cells than there are headings: 2, from row 4.")

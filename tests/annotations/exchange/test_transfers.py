@@ -65,6 +65,7 @@ def test_preview_then_import_then_undo(cleo, tmp_path):
     assert "<del>Dawn</del> <ins>&lt;Dusk&gt;</ins>" in shown
     assert "kept the date that a cataloger gave it" in shown
     assert re.findall(r"row \d", page(cleo, run, show="refused")) == ["row 4"]
+    assert re.findall(r"row \d", page(cleo, run, show="conflicts")) == ["row 3"]
     assert (Painting.objects.count(), Tag.objects.count()) == (2, 0)
     preview = list(run.rows.values_list("place", "outcome", "remarks", "differences"))
 
@@ -185,3 +186,8 @@ def test_an_upload_that_storage_has_lost_is_asked_for_again(cleo, tmp_path):
     default_storage.delete(run.stored_name("a.csv"))
     post(cleo, "confirm_import", run)
     assert "a.csv is no longer here" in page(cleo, run)
+
+
+def test_a_sheet_that_comes_alone_says_which_rows_lack_a_picture_and_blames_no_file(cleo, tmp_path):
+    shown = page(cleo, previewed(cleo, sheet=sheet(tmp_path / "a.csv", [{"id": "1", "file": "a.png"}])))
+    assert ("without a picture" in shown, "no such file" in shown) == (True, False)

@@ -3,7 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
 from annotations.core.commands import HomeCommand
@@ -32,7 +32,9 @@ class Command(HomeCommand):
 
     def handle(self, *, output: Path, **options: Any) -> None:
         names = ("format", "since", "with_suggestions", "with_pictures", "base_url")
-        chosen = ExportOptions(filters=dict(options["filter"]), **{name: options[name] for name in names})
+        if len(filters := dict(options["filter"])) < len(options["filter"]):
+            raise CommandError("Each filter takes one value, as in the gallery.")
+        chosen = ExportOptions(filters=filters, **{name: options[name] for name in names})
         written = write_export(chosen, output, self.progress)
         self.progress.close()
         self.stdout.write("\n".join([*written.notes, f"{written.count:,} exported to {output}."]))

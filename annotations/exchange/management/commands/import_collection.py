@@ -4,12 +4,13 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from annotations.collection.outcomes import Outcome
 from annotations.core.commands import HomeCommand
 from annotations.exchange import saved_mappings
 from annotations.exchange.columns import FIELDS
 from annotations.exchange.importer import import_records
 from annotations.exchange.mapping import IGNORE, KEEP, MappingNeeded
-from annotations.exchange.records import Outcome, Result, Source
+from annotations.exchange.records import Result, Source
 from annotations.exchange.sources import opened_source
 
 # As an export heads them.
@@ -23,6 +24,7 @@ class Command(HomeCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path, help="a sheet's `file` column is relative to the sheet")
         parser.add_argument("--dry-run", action="store_true", help="report what would happen, and store nothing")
+        parser.add_argument("--all-rows", action="store_true", help="list the rows that need no remark as well")
         parser.add_argument("--pictures", type=Path, metavar="PATH", help="a folder or ZIP file of a sheet's pictures")
         parser.add_argument(
             "--column", action="append", default=[], metavar="HEADING=USE", help=f"use a column as: {', '.join(USES)}"
@@ -41,13 +43,13 @@ class Command(HomeCommand):
         except MappingNeeded as need:
             raise CommandError(f'{need} To say what a column holds, add for example --column "Name=title".') from need
         self.progress.close()
-        self._report(source, results, dry_run)
+        self._report(source, results, dry_run, options["all_rows"])
         if all(result.outcome == Outcome.REFUSED for result in results):
             raise CommandError("Nothing could be imported.")
         if save_mapping and not dry_run:
             saved_mappings.save_mapping(source=source)
 
-    def _report(self, source: Source, results: list[Result], dry_run: bool) -> None:
+    def _report(self, source: Source, results: list[Result], dry_run: bool, all_rows: bool) -> None:
         lines = list(source.notes)
         if renamed := [
             f"{c.heading} as {FIELDS[c.use].heading}"
@@ -56,8 +58,9 @@ class Command(HomeCommand):
         ]:
             lines.append(f"Reading {', '.join(renamed)}.")
         for result in results:
-            if result.remarks:
-                lines.append(f"{result.record.place}: {result.outcome.value}: {'; '.join(result.remarks)}")
+            if result.remarks or all_rows:
+                about = "; ".join(result.remarks) or result.record.label
+                lines.append(": ".join(filter(None, [result.record.place, result.outcome.value, about])))
             for change in result.differences if dry_run else ():
                 lines.append(f"    {change.field}: {change.before[:SHOWN_LENGTH]!r} -> {change.after[:SHOWN_LENGTH]!r}")
         if bare := sum(result.lacks_picture for result in results):
