@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 
+import kombu
 from celery import current_app
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
@@ -44,7 +45,7 @@ def worker_trouble() -> str:
 
 def _ask_broker() -> None:
     with current_app.connection_for_write() as broker:
-        broker.default_channel.queue_declare(Queue.QUICK.value)
+        kombu.Queue(Queue.QUICK.value, channel=broker.default_channel).queue_declare()
 
 
 def _fails(probe: Callable[[], object]) -> bool:
