@@ -10,7 +10,7 @@ import regex
 
 from ml.text import fold
 from ml.titles.language import ANY_FUNCTION_WORD, ENGLISH, FUNCTION_WORDS, WORD, dictionary, language_of, tokens
-from ml.titles.lexicon import read_lexicon
+from ml.titles.lexicon import read_lexicon, read_repertoire
 
 _NUMERAL = regex.compile(r"(?=..)x{0,3}(?:ix|iv|v?i{0,3})")
 _PIECES = regex.compile(f"({WORD.pattern})")
@@ -37,7 +37,7 @@ class HouseStyle:
         if capitals := [word[0].isupper() for word in _inner_words(careful) if _is_ordinary(word, language)]:
             title_case = sum(capitals) + 5 * title_case > (len(capitals) + 5) * (0.5 if title_case else 0.8)
         if language == ENGLISH and title_case:
-            careful += [entry.title for entry in read_lexicon()]
+            careful += [entry.title for entry in (*read_lexicon(), *read_repertoire())]
         return cls(language, title_case, _spellings(careful, language, title_case), _joints(careful))
 
     def dress(self, title: str) -> str:

@@ -106,11 +106,12 @@ class Archive:
         regression = np.pad(circle.weights, (0, len(others)))
         manner = self._meanings(oeuvre[:500]).sum(axis=0) / (len(oeuvre[:500]) + 3)
         rows, is_work = witnesses.clip(max=self.works - 1), witnesses < self.works
+        by_the_artist = circle.same_artist[rows] & is_work
         clues = np.column_stack(
             [
                 matches / 3 + 2,
                 8 * circle.likeness[rows] * is_work,
-                2 * (circle.same_artist[rows] & is_work),
+                2 * by_the_artist,
                 2 * (circle.same_style[rows] & is_work),
                 80 * regression,
                 2 * like_neighbours,
@@ -125,7 +126,8 @@ class Archive:
         wordings = self._wordings[witnesses].tocoo()
         mentioned, places = np.unique(wordings.col, return_inverse=True)
         support = np.bincount(places, wordings.data * (votes + regression.clip(0) / 2 + 1e-5)[wordings.row])
-        kept = best_first(support, NGRAMS)
+        pull = np.bincount(places, wordings.data * _manner(circle, by_the_artist, matches)[wordings.row])
+        kept = best_first(support + pull, NGRAMS)
         slots = np.full(len(mentioned), -1)
         slots[kept] = np.arange(len(kept))
         counts = slots[places] >= 0
@@ -137,6 +139,7 @@ class Archive:
             self._ngram_clues(mentioned[kept], own, len(oeuvre), circle.likeness[circle.near].max(initial=0)),
             np.column_stack([wordings.row, slots[places]])[counts].astype(np.int16),
             wordings.data[counts].astype(np.float16),
+            pull[kept].astype(np.float32),
         )
 
     def _ngram_clues(self, ngrams: Rows, own: int | None, oeuvre: int, likeness: float) -> NDArray[np.float16]:
@@ -162,6 +165,21 @@ class _Circle:
     near: Rows
     weights: Vectors  # (near,)
     meaning: Vectors  # what its title would mean, going by theirs
+
+
+def _manner(circle: _Circle, by_the_artist: NDArray[np.bool_], matches: Vectors) -> Vectors:
+    """Votes for the artist's best-matching titles, if the picture is plainly not that artist's.
+
+    Training sees only true artists, and so learns to ignore one whose works look different. But a cataloger who asks
+    for another artist's manner wants to hear it.
+    """
+    if not by_the_artist.any():
+        return np.zeros_like(matches)
+    nearer_than_any = (circle.likeness > circle.likeness[circle.same_artist].max()).sum() - (circle.own is not None)
+    strangeness = nearer_than_any * circle.same_artist.mean()  # about 1 for an artist picked at random
+    votes = np.exp(0.5 * (matches - matches[by_the_artist].max()), where=by_the_artist, out=np.zeros_like(matches))
+    oeuvre = circle.same_artist.sum()
+    return np.clip(4 * strangeness - 0.4, 0, 1) * oeuvre / (oeuvre + 10) * votes / votes.sum()
 
 
 def _on_grid(vectors: Vectors) -> Vectors:

@@ -44,3 +44,4 @@ class Evidence:
     ngram_clues: NDArray[np.float16]  # (n-grams, n-gram clues)
     mentions: NDArray[np.int16]  # (mentions, 2): a position in `witnesses`, and one in `ngrams`
     weights: NDArray[np.float16]  # (mentions,): of the n-gram in the witness's title
+    manner: NDArray[np.float32]  # (n-grams,): votes from the artist's titles, if the picture is plainly another's

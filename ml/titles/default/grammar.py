@@ -19,6 +19,7 @@ LONGEST_TAIL = 4
 _CLAUSES = regex.compile(r"[,:;()\[\]]|(?<=\w{3})\.\s|\s[-–—]\s")
 _ARTICLES = frozenset(words("a an the o os um uma el la los las un una le les une il der das ein eine het een"))
 _AND = frozenset(words("and e y et und en och и"))
+_PAIRING = frozenset(["sts", "saints", "between"])  # these need what follows the next "and"
 # What follows these belongs to what precedes them: "The Adoration" takes "of the Magi" and nothing else.
 _BINDING = frozenset(words("of or to for from as de do da dos das del della di du des van von"))
 
@@ -48,6 +49,8 @@ class Grammar:
             phrase = tuple(tokens(clause))
             cuts = self._cuts(phrase)
             ends = [cut for cut in cuts if phrase[cut] not in _BINDING and phrase[cut - 1] in self._lasts]
+            if _PAIRING.intersection(phrase):
+                ends = [end for end in ends if phrase[end] not in _AND]
             for start in [0, *(cut + 1 for cut in cuts if phrase[cut] not in _ARTICLES)]:
                 for end in [*ends, len(phrase)]:
                     part = phrase[start:end]
@@ -77,7 +80,16 @@ class Grammar:
 
     def _tails(self, phrase: Phrase) -> list[Phrase]:
         tails = [phrase[cut:] for cut in self._cuts(phrase) if len(phrase) - cut <= LONGEST_TAIL]
-        return [tail for tail in tails if not (tail[0] in _ARTICLES | _BINDING or any(map(self.is_name, tail)))]
+        return [
+            tail
+            for tail in tails
+            if not (tail[0] in _ARTICLES | _BINDING or any(map(self.is_name, tail)) or self._lacks_article(tail))
+        ]
+
+    def _lacks_article(self, tail: Phrase) -> bool:
+        """As "in forest" does, where more titles have "in the forest"."""
+        fuller = (self._followed.get((tail[0], article, *tail[1:]), ()) for article in _ARTICLES)
+        return max(map(len, fuller)) > len(self._followed[tail])
 
     def _senses(self, phrase: Phrase) -> set[frozenset[str]]:
         return {self._sense(word) for word in phrase if word not in self.function_words}

@@ -77,10 +77,15 @@ class _Censor:
         self.has_name = cache(self._has_name)
 
     def is_run_on(self, phrase: Phrase, text: str) -> bool:
-        """A name that has lost its comma: "the seine at lavacourt winter"."""
+        """From a file name, with its commas lost or nothing but strange words: "the seine at lavacourt winter"."""
         kinds = [None if word in self.grammar.function_words else self.grammar.is_name(word) for word in phrase]
         has_seam = any({*pair} == {True, False} for pair in pairwise(kinds))
-        return has_seam and len(phrase) > 3 and text == " ".join(phrase) and self._repeats[phrase] < 2
+        return (
+            ((has_seam and len(phrase) > 2) or all(kinds))
+            and self._style.title_case
+            and text == " ".join(phrase)
+            and self._repeats[phrase] < 2
+        )
 
     def _is_unfit(self, text: str) -> bool:
         phrase = tokens(text)
@@ -100,7 +105,8 @@ class _Censor:
             return True
         # Some names are ordinary words too. In English capitals do not tell, but rarity does: "Carter Brown".
         rare = [word for word in unusual if self._uses[word] < COMMON]
-        if self._style.title_case and rare and (rare[0] == phrase[0] or self.grammar.function_words.isdisjoint(phrase)):
+        telling = [word for word in phrase if word not in self.grammar.function_words]
+        if self._style.title_case and rare and (rare[:1] == telling[:1] or len(telling) == len(phrase)):
             return True
         return names_sitter(" ".join(phrase), self._style)
 

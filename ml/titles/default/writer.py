@@ -32,6 +32,8 @@ SAID_ALREADY = 0.3  # on an n-gram, each time that a better title has it
 PLAIN_WORDS = 8  # how much a shared word counts whatever its rarity, as it does in ROUGE
 FRESHNESS = 0.01  # added for a first title that no other work gets, since a title should tell works apart
 STALE = 3.0  # given to so many works, it has lost two thirds of that
+MANNER = 0.6  # the weight of another artist's titles
+MANNER_FIRST = 0.15  # less for the first title, since an artist's own odd work looks like another's too
 MIDDLING = 0.05  # the merit that scores 0.5
 
 
@@ -84,16 +86,17 @@ class Writer:
         is_new = np.array([phrase not in self._numbers for phrase in phrases], bool)
         extras = FRESHNESS * np.exp([-self.given[" ".join(phrase)] / STALE for phrase in phrases])
         factors = np.ones(len(phrases))
-        expected = reading.expected
+        worth, manner, merit = np.ones_like(reading.expected), MANNER_FIRST, np.inf
         for _ in phrases:
-            merits = factors * (wordings @ expected / 4) + extras
+            merits = factors * (wordings @ (worth * (reading.expected + manner * reading.case.manner)) / 4) + extras
             best = int(merits.argmax())
             extras[best] = -np.inf
             if is_new[best] and is_malformed(" ".join(phrases[best])):
                 continue
-            yield phrases[best], float(merits[best])
-            expected = np.where(wordings[best] > 0, SAID_ALREADY * expected, expected)
-            extras, factors = extras.clip(max=0), np.where(is_new, NEW_AND_NOT_FIRST, 1)
+            merit = min(merit, float(merits[best]))
+            yield phrases[best], merit
+            worth[wordings[best] > 0] *= SAID_ALREADY
+            extras, factors, manner = extras.clip(max=0), np.where(is_new, NEW_AND_NOT_FIRST, 1), MANNER
 
     def _candidates(self, reading: Reading) -> tuple[list[Phrase], Vectors]:
         """Phrases, and for each its weights on the case's n-grams."""
@@ -103,7 +106,11 @@ class Writer:
         factors[self._only_from.get(case.own, [])] = 0
         if reading.shows_people:
             factors[self._has_name] = 0
-        merits = (reading.expected @ self._by_ngram[case.ngrams] + 1e-9) * self._brevity * factors
+        merits = (
+            ((reading.expected + MANNER_FIRST * case.manner) @ self._by_ngram[case.ngrams] + 1e-9)
+            * self._brevity
+            * factors
+        )
         best_matches = case.witnesses[best_first(case.clues[:, Clue.MATCH], BEST_MATCHES)]
         matched = [self._numbers.get(self._archive.phrases[row]) for row in best_matches]
         numbers = dict.fromkeys([*best_first(merits, CANDIDATES).tolist(), *matched])

@@ -64,7 +64,7 @@ def texts(engine, work):
 
 
 ROWS = [
-    ("the ferryman s lantern 2", "lantern river boat", "ada north"),
+    ("the fisherman s lantern 2", "lantern river boat", "ada north"),
     ("the bridge at zelmora", "bridge river landscape", "ada north"),
     ("a girl with a kite", "girl kite meadow", "ada north"),
     ("study for the great siege, 1871", "siege cannon landscape", "ada north"),
@@ -80,8 +80,8 @@ def engine():
 
 
 def test_a_look_alike_borrows_a_title_properly_dressed_and_says_from_whom(engine):
-    [titles] = engine.suggest([picture("lantern river boat ferryman", artist="Ada North")])
-    assert (titles[0].text, titles[0].borrowed_from) == ("The Ferryman's Lantern", 100)
+    [titles] = engine.suggest([picture("lantern river boat fisherman", artist="Ada North")])
+    assert (titles[0].text, titles[0].borrowed_from) == ("The Fisherman's Lantern", 100)
 
 
 def test_what_the_collection_lacks_comes_from_the_lexicon(engine):
@@ -90,8 +90,8 @@ def test_what_the_collection_lacks_comes_from_the_lexicon(engine):
 
 
 def test_a_catalogued_work_is_not_told_its_own_title(engine):
-    [titles] = engine.suggest([picture("lantern river boat ferryman", artist="ada north", key=100)])
-    assert not any("Ferryman" in title.text or title.borrowed_from == 100 for title in titles)
+    [titles] = engine.suggest([picture("lantern river boat fisherman", artist="ada north", key=100)])
+    assert not any("s Lantern" in title.text or title.borrowed_from == 100 for title in titles)
 
 
 def test_new_titles_are_joined_from_known_ones(engine):
@@ -99,8 +99,17 @@ def test_new_titles_are_joined_from_known_ones(engine):
 
 
 def test_another_artists_manner_changes_the_title_however_the_name_is_spelt(engine):
-    assert texts(engine, picture("harbor boats", artist="bo west"))[0] == "Harbor Nocturne"
-    assert texts(engine, picture("harbor boats", artist="South, Cy"))[0] == "Sails at Rest"
+    for artist, own, other in [
+        ("bo west", "Harbor Nocturne", "Sails at Rest"),
+        ("South, Cy", "Sails at Rest", "Harbor Nocturne"),
+    ]:
+        offered = [*texts(engine, picture("harbor boats", artist=artist)), other]
+        assert offered.index(own) < offered.index(other)
+
+
+def test_an_artists_manner_is_heard_even_on_a_picture_unlike_that_artists(engine):
+    assert "Sails at Rest" not in texts(engine, picture("girl kite meadow"))
+    assert "Sails at Rest" in texts(engine, picture("girl kite meadow", artist="cy south"))
 
 
 @pytest.mark.parametrize("sitter", SITTERS)
