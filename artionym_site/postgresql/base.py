@@ -6,6 +6,7 @@ from typing import Any
 from django.db.backends.postgresql import base, operations
 from django.db.models import JSONField
 from django.db.models.fields.json import HasKey
+from django.db.models.sql.compiler import SQLCompiler
 from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown, TextLoader
 
@@ -24,6 +25,7 @@ class _StrDumper(StrDumperUnknown):
         return super().dump(obj.replace("\0", "\N{REPLACEMENT CHARACTER}"))  # PostgreSQL's text cannot hold a NUL
 
 
+# `json`, unlike `jsonb`, cannot be searched or compared, so lookups and DISTINCT cast it.
 @JSONField.register_lookup
 class _HasKey(HasKey):
     def process_lhs(self, *args: Any, **kwargs: Any) -> tuple[str, Any]:
@@ -31,13 +33,25 @@ class _HasKey(HasKey):
         return f"{sql}::jsonb", params
 
 
+class _SelectCompiler(SQLCompiler):
+    def get_select(self, with_col_aliases: bool = False) -> Any:
+        columns, *rest = super().get_select(with_col_aliases)
+        for place, (column, (sql, params), alias) in enumerate(columns):
+            if self.query.distinct and isinstance(column.output_field, JSONField):
+                columns[place] = column, (f"({sql})::text", params), alias
+        return columns, *rest
+
+
 class DatabaseOperations(operations.DatabaseOperations):
+    def compiler(self, compiler_name: str) -> Any:
+        return _SelectCompiler if compiler_name == "SQLCompiler" else super().compiler(compiler_name)
+
     def adapt_json_value(self, value: Any, encoder: Any) -> Any:
         return json.dumps(value, cls=encoder)  # untyped, so that it suits both `json` and `jsonb`
 
     def lookup_cast(self, lookup_type: str, internal_type: str | None = None) -> str:
         cast = super().lookup_cast(lookup_type, internal_type)
-        return cast % "%s::jsonb" if internal_type == "JSONField" else cast  # `json` cannot be compared
+        return cast % "%s::jsonb" if internal_type == "JSONField" else cast
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
