@@ -15,7 +15,7 @@ from annotations.collection.models import Action, Change, Image, Painting
 from annotations.collection.outcomes import Outcome
 from annotations.exchange.columns import NUMBERS
 from annotations.exchange.kept_columns import remember_columns
-from annotations.exchange.matching import Identity, namesakes
+from annotations.exchange.matching import Identity, Namesakes
 from annotations.exchange.pictures import prepared_images
 from annotations.exchange.records import Record, Result, Source
 from annotations.exchange.storing import Batch, Entry, details
@@ -83,7 +83,7 @@ class _Import:
         self._source = source
         self._change = change
         self._dry_run = dry_run
-        self._namesakes = namesakes(source.records)
+        self._namesakes = Namesakes(source.records)
         self._first_with: dict[tuple[str, str], Record] = {}
         self._described_by: dict[int, Record] = {}  # so that no painting is written by two records
         self._entered_uris: set[tuple[str, str]] = set()
@@ -149,4 +149,4 @@ class _Import:
         record = result.record
         image_id, problem = (saved[picture.sha256].pk, "") if isinstance(picture, Image) else (None, picture)
         numbers = record.values.get("museum_id", ""), record.values.get("accession_number", "")
-        return Entry(result, Identity(*numbers, image_id, self._namesakes.get(record.file_as_written, ())), problem)
+        return Entry(result, Identity(*numbers, image_id, self._namesakes.of(record)), problem)

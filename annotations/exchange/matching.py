@@ -25,16 +25,31 @@ class Identity(NamedTuple):
     namesakes: Sequence[int]
 
 
-def namesakes(records: Sequence[Record]) -> dict[str, list[int]]:
-    """By a record's file name as written, the paintings that name the same file."""
-    if not (names := {record.file_as_written for record in records} - {""}):
-        return {}
-    if records[0].is_picture:
-        return _waiting_for(names)
-    # A row with a number can only be meeting a picture that came before it.
-    all_numbered = all(any(map(record.values.get, NUMBERS)) for record in records)
-    paintings = _by_file_name(Painting.objects.filter(**dict.fromkeys(NUMBERS if all_numbered else (), "")))
-    return {written: paintings[name] for written, name in paired(names, paintings, in_any_folder=False).items()}
+class Namesakes:
+    """The paintings that name the same file as a record or, where it names none, a file named after its number."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        names = {record.file_as_written for record in records}
+        self._by_name: dict[str, list[int]] = {}
+        self._by_stem: dict[str, list[int]] = {}
+        if records and records[0].is_picture:
+            self._by_name = _waiting_for(names)
+            return
+        # A row with a number can only be meeting a picture that came before it.
+        unnumbered = Painting.objects.filter(museum_id="", accession_number="")
+        if "" in names:
+            pictures = _by_file_name(unnumbered.present().exclude(image=None))
+            self._by_stem = {stem: pictures[name] for stem, name in by_stem(pictures).items()}
+        if names := names - {""}:
+            all_numbered = all(any(map(record.values.get, NUMBERS)) for record in records)
+            paintings = _by_file_name(unnumbered if all_numbered else Painting.objects.all())
+            pairs = paired(names, paintings, in_any_folder=False)
+            self._by_name = {written: paintings[name] for written, name in pairs.items()}
+
+    def of(self, record: Record) -> Sequence[int]:
+        if record.file_as_written or not self._by_stem:
+            return self._by_name.get(record.file_as_written, ())
+        return next(filter(None, map(self._by_stem.get, record.stems)), ())
 
 
 def _waiting_for(pictures: set[str]) -> dict[str, list[int]]:

@@ -11,8 +11,9 @@ from django.utils.translation import gettext
 from annotations.collection.differences import Difference
 from annotations.collection.outcomes import Outcome
 from annotations.collection.provenance import Provenance
-from annotations.exchange.columns import FIELDS, kept_heading
+from annotations.exchange.columns import FIELDS, NUMBERS, kept_heading
 from annotations.exchange.mapping import Column
+from ml.text import fold
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
@@ -37,6 +38,11 @@ class Record:
         if self.file_as_written:
             return gettext("the file cannot be opened (No such file or directory)")
         return gettext("%(place)s names no file") % {"place": self.place}
+
+    @property
+    def stems(self) -> list[str]:
+        """What its picture may be named, if it names none. As `paths.by_stem` has them, the likelier first."""
+        return [fold(self.values.get(number, "")) for number in reversed(NUMBERS)]
 
     @property
     def label(self) -> str:

@@ -14,7 +14,6 @@ from annotations.exchange.formats.pages import OddCell, Oddity
 from annotations.exchange.mapping import IGNORE, KEEP, Column, Mapper, signature
 from annotations.exchange.paths import by_stem, files_near, paired
 from annotations.exchange.records import Record, Source
-from ml.text import fold
 
 _MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+\.0")  # 1.23457E+11, or the 12.0 of a data frame
 
@@ -47,8 +46,7 @@ def _match_by_number(records: list[Record], pictures: Mapping[str, Path], spare:
     """Rows that name no file take the picture that is named after them. Returns a note on those left over."""
     stems = by_stem(spare)
     for record in records:
-        numbers = (fold(record.values.get(key, "")) for key in reversed(NUMBERS))
-        if not record.file_as_written.strip() and (name := next(filter(None, map(stems.get, numbers)), None)):
+        if not record.file_as_written.strip() and (name := next(filter(None, map(stems.get, record.stems)), None)):
             record.path, record.file_as_written = pictures[name], name
             record.values["file_name"] = FIELDS["file_name"].read(name.rpartition("/")[2])
             spare.discard(name)

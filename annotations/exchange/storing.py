@@ -171,7 +171,8 @@ class Batch:
 def _applicable(record: Record, identity: Identity, painting: Painting) -> tuple[Values, int | None]:
     """What the record was found by says nothing of the keys above it, and a file's name never overrules a sheet."""
     if identity.museum_id or identity.accession_number:
-        return {name: value for name, value in record.values.items() if value or name != "museum_id"}, identity.image_id
+        lasting = ("museum_id", "file_name") if painting.image_id else ("museum_id",)  # a picture stays, with its name
+        return {name: value for name, value in record.values.items() if value or name not in lasting}, identity.image_id
     if not record.is_picture:
         return details(record), None if painting.image_id else identity.image_id
     if painting.museum_id or painting.accession_number:

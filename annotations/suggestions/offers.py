@@ -68,9 +68,10 @@ def offers_for(paintings: Iterable[Painting]) -> dict[int, Offer]:
     offers = {}
     for pk, suggestions in stored.items():
         is_suggested: dict[str, bool] = {}
-        for tag in [*({"label": label, "suggested": True} for label in hints[pk]), *suggestions.tags]:
-            if answered[pk].isdisjoint(forms[tag["label"]]):
-                is_suggested.setdefault(subjects[tag["label"]].label, tag["suggested"])
+        hinted = ((label, True) for label in hints[pk])
+        for label, suggested in (*hinted, *((tag["label"], tag["suggested"]) for tag in suggestions.tags)):
+            if answered[pk].isdisjoint(forms[label]):
+                is_suggested.setdefault(subjects[label].label, suggested)
         offer = Offer(
             image_id=suggestions.image_id,
             tags=[label for label, suggested in is_suggested.items() if suggested],
@@ -101,7 +102,7 @@ def _with_titles(offer: Offer, painting: Painting, scored: list[StoredTitle], pr
 
 
 def _present_lenders(scored: Iterable[StoredTitle]) -> set[int]:
-    lenders = {title.get("borrowed_from") for title in scored} - {None}
+    lenders = {lender for title in scored if (lender := title.get("borrowed_from"))}
     present = Painting.objects.present().values_list("pk", flat=True)
     return {pk for some in batched(lenders) for pk in present.filter(pk__in=some)}
 

@@ -143,6 +143,18 @@ def test_a_later_upload_finds_the_record_that_waits_for_it(cleo, tmp_path):
     assert "0 updated" in import_sheet(tmp_path, {"id": "p1", "title": "Dawn"} | rows[1])
 
 
+def test_pictures_that_are_named_after_their_numbers_may_come_before_the_sheet(tmp_path):
+    for width, name in enumerate(["75.40.png", "P1.PNG", "a/p2.png", "b/p2.png"], start=1):
+        picture(tmp_path / "in" / name, size=(width, 9))
+    command("import_collection", tmp_path / "in")
+    rows = [{"title": "A", "file": "", "accession_number": number} for number in ("75.40", "75.4", "")]
+
+    first, second, third = import_rows(tmp_path, *rows)
+
+    assert (first.image.width, first.file_name, second.image.width, third.image) == (1, "75.40.png", 2, None)
+    assert Painting.objects.count() == 5
+
+
 def test_a_row_known_only_by_its_file_is_kept_found_again_and_given_its_picture(tmp_path):
     assert "1 added" in import_sheet(tmp_path, {"file": "a.png", "title": "Dawn"})
     assert "1 updated" in import_sheet(tmp_path, {"file": "A.png", "title": "Dusk"})
