@@ -29,6 +29,14 @@ class Question:
     answer: Answer | None
 
 
+def find_link(token: str) -> Link | None:
+    return Link.objects.select_related("study", "account").filter(token=token).first()
+
+
+def hand_size(link: Link) -> int:
+    return min(items_shown_by(link).count(), link.study.hand_size)
+
+
 def find_rater(link: Link, key: str) -> Rater | None:
     return (link.raters.all() if link.is_personal else link.raters.filter(key=key)).first()
 

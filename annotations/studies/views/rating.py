@@ -19,7 +19,6 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.core.errors import Refusal
 from annotations.core.text import one_line
 from annotations.studies import rating
-from annotations.studies.dealing import items_shown_by
 from annotations.studies.forms import AnswerForm
 from annotations.studies.models import (
     ANCHORS,
@@ -47,7 +46,7 @@ def through_link(view: View) -> View:
     @login_not_required
     @wraps(view)
     def wrapped(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
-        link = Link.objects.select_related("study", "account").filter(token=token).first()
+        link = rating.find_link(token)
         rater = link and rating.find_rater(link, _key(request.COOKIES.get(COOKIE, "")))
         try:
             if link is None:
@@ -151,8 +150,7 @@ def _consent(request: HttpRequest, link: Link, worker_id: str) -> HttpResponse:
         return response
     rating.check_may_join(link, worker_id)
     context = {"link": link, "study": link.study, "key": new_secret(), "worker_id": worker_id}
-    titles = min(items_shown_by(link).count(), link.study.hand_size)
-    return render(request, "studies/rater/consent.html", context | terms(titles))
+    return render(request, "studies/rater/consent.html", context | terms(rating.hand_size(link)))
 
 
 def _key(text: str) -> str:
