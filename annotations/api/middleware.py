@@ -26,9 +26,9 @@ _MESSAGES = {
 }
 
 
-def error_response(status: int, message: object, **more: Any) -> JsonResponse:
+def error_response(status: int, message: object, headers: Any = None, **more: Any) -> JsonResponse:
     error = {"code": CODES[status], "message": str(message), **more}
-    return JsonResponse({"error": error}, status=status)
+    return JsonResponse({"error": error}, status=status, headers=headers)
 
 
 def errors_as_json(get_response: Callable[[HttpRequest], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -36,7 +36,8 @@ def errors_as_json(get_response: Callable[[HttpRequest], HttpResponseBase]) -> C
         response = get_response(request)
         status = response.status_code
         if status in CODES and request.path.startswith("/api/") and not isinstance(response, JsonResponse):
-            return error_response(status, _MESSAGES.get(status, response.reason_phrase))
+            allowed = {"Allow": response["Allow"]} if status == 405 else None
+            return error_response(status, _MESSAGES.get(status, response.reason_phrase), allowed)
         return response
 
     return middleware

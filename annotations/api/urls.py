@@ -1,4 +1,13 @@
-from django.urls import URLPattern
+from django.urls import include, path, re_path
+
+from annotations.api import views
 
 app_name = "api"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("tokens/", views.tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", views.revoke, name="revoke"),
+    path("api/", views.explorer, name="explorer"),
+    path("api/v1/schema/", views.schema, name="schema"),
+    path("api/v1/", include("annotations.api.v1.urls")),
+    re_path(r"^api/", views.unknown, name="unknown"),
+]

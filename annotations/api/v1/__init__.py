@@ -1,0 +1,1 @@
+"""Version 1. Each module is one section of the schema."""
