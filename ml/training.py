@@ -15,9 +15,10 @@ from ml.stored import Model
 
 @dataclass(frozen=True)
 class TitledWork:
+    """A dataset has each work once."""
+
     work: Work
     title: str
-    is_reference: bool = True  # not so a suggestion accepted unchanged, which may train but never scores
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
+from contextlib import suppress
 from pathlib import Path
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 from ml.files import written_then_renamed
 
@@ -16,3 +17,10 @@ class AtomicFileStorage(FileSystemStorage):
         with written_then_renamed(Path(self.path(name))) as file:
             file.writelines(content.chunks())
         return name
+
+
+def empty_folder(folder: str) -> None:
+    """Of its files, in whatever storage is in use."""
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")

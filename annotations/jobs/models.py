@@ -16,6 +16,7 @@ class Priority(models.IntegerChoices):
     URGENT = 0  # someone is looking at a page that waits for it
     NORMAL = 1
     BULK = 2
+    IDLE = 3  # improves on what is there already
 
 
 class Status(models.TextChoices):

@@ -134,9 +134,9 @@ def _finish(job: Job, held: JobQuerySet, seconds: float) -> None:
 
 
 def _postpone(job: Job, held: JobQuerySet, reason: str) -> None:
-    """The others of its kind would meet the same cause."""
     _put_back(held, not_before=(later := timezone.now() + POSTPONEMENT), error=reason)
-    Job.objects.due().filter(batch__kind=job.batch.kind).update(not_before=later, error=reason)
+    # The rest of its batch would meet the same cause.
+    Job.objects.due().filter(batch=job.batch_id).update(not_before=later, error=reason)
 
 
 def _put_back(jobs: JobQuerySet, **fields: Any) -> None:

@@ -32,7 +32,7 @@ def enqueue(kind: JobKind, parts: Sequence[tuple[dict[str, Any], int]], *, prior
 
 def enqueue_once(kind: JobKind, *, priority: Priority, **arguments: Any) -> None:
     """Unless the same job is still waiting. One that already runs may have missed the reason for this."""
-    if not jobs_of(kind).filter(status=Status.QUEUED, arguments=arguments).exists():
+    if not jobs_of(kind).filter(status=Status.QUEUED, priority__lte=priority, arguments=arguments).exists():
         enqueue(kind, [(arguments, 1)], priority=priority)
 
 

@@ -6,7 +6,6 @@ class SuggestionsConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.collection.signals import attribution_changed, pictures_changed, vocabulary_changed
-        from annotations.suggestions import questions  # noqa: F401 (declares kinds of job)
         from annotations.suggestions.signals import version_promoted
         from annotations.suggestions.tasks import queue_refresh, queue_suggestions
 

@@ -11,10 +11,9 @@ from annotations.collection.history import locked_at_version, recording
 from annotations.collection.models import Action, Change, Painting
 from annotations.collection.names import tag_ids
 from annotations.collection.provenance import Origin, Provenance, provenance, retitled
-from annotations.suggestions.models import HINT_VERSION, Decision, Kind, Outcome, TagHint
+from annotations.suggestions.models import BY_TAG_VERSION, HINT_VERSION, Decision, Outcome, TagHint
 from annotations.suggestions.offers import Offer
 from annotations.suggestions.signals import decided
-from annotations.suggestions.versions import live_version
 from ml.text import words
 
 _ORIGINS = {Outcome.ACCEPTED: Origin.ACCEPTED, Outcome.EDITED: Origin.EDITED, Outcome.OWN: Origin.PERSON}
@@ -60,7 +59,7 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
     with recording(Change(action=Action.REVIEW_TAG, user=by, note=note)) as ledger:
         tag_id = tag_ids([label])[label]
         paintings = Painting.objects.present().filter(pk__in=[*accepted, *rejected]).exclude(tags=tag_id)
-        decisions, version = [], live_version(Kind.TAGS).name
+        decisions = []
         hinted = set(TagHint.objects.of_tag(tag_id).filter(painting__in=paintings).values_list("painting", flat=True))
         for painting in paintings.select_for_update().order_by("pk"):
             outcome = Outcome.ACCEPTED if painting.pk in accepted else Outcome.REJECTED
@@ -69,7 +68,7 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
                 image_id=painting.image_id,
                 tag_id=tag_id,
                 outcome=outcome,
-                model_version=HINT_VERSION if painting.pk in hinted else version,
+                model_version=HINT_VERSION if painting.pk in hinted else BY_TAG_VERSION,
             )
             tags = {tag_id: _source(decision, by)} if painting.pk in accepted else {}
             decision.revision = ledger.revise_or_note(painting, {"tags": tags})

@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
+from annotations.core.storage import empty_folder
 from annotations.suggestions.models import ModelVersion
 from ml.hub import ModelUnavailable
 from ml.stored import Model, UnreadableModel
@@ -35,7 +36,7 @@ def read_material(version: ModelVersion) -> bytes:
 
 def delete_files(version: ModelVersion) -> None:
     StoredCheckpoints(version).clear()
-    _empty(_folder(version))
+    empty_folder(_folder(version))
 
 
 class StoredCheckpoints:
@@ -52,7 +53,7 @@ class StoredCheckpoints:
         default_storage.save(self._name(stage), ContentFile(state.to_bytes()))
 
     def clear(self) -> None:
-        _empty(self._folder)
+        empty_folder(self._folder)
 
     def _name(self, stage: str) -> str:
         return f"{self._folder}/{hashlib.sha256(stage.encode()).hexdigest()[:16]}.safetensors"
@@ -87,9 +88,3 @@ def _read_checked(version: ModelVersion, sha256: str, suffix: str) -> bytes:
 def _read(name: str) -> bytes:
     with default_storage.open(name) as file:
         return file.read()
-
-
-def _empty(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")

@@ -10,6 +10,7 @@ from annotations.jobs.models import Job
 
 STARTER_VERSION = "starter"  # the model version of suggestions made without training
 HINT_VERSION = "discovery"  # and of those that a description prompted
+BY_TAG_VERSION = "review-by-tag"  # which ranks by the tag and its examples, whichever version is live
 
 
 class Embedding(models.Model):

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from annotations.collection.images import display_bytes
-from annotations.collection.models import Painting, PaintingQuerySet
+from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag
 from annotations.core.batches import batched
 from annotations.suggestions import embeddings
 from annotations.suggestions.engines import Engines, encoder
@@ -81,6 +81,7 @@ def store_suggestions(painting_ids: Sequence[int], engines: Engines) -> None:
     if untitled := [pk for pk in works if pk not in titles]:
         for pk, fresh in zip(untitled, engines.titles.suggest([works[pk] for pk in untitled]), strict=True):
             titles[pk] = [asdict(title) for title in fresh]
+    had = set(PaintingTag.objects.filter(painting__in=works).values_list("painting", "tag__label"))
     rows = [
         Suggestions(
             painting_id=pk,
@@ -91,8 +92,8 @@ def store_suggestions(painting_ids: Sequence[int], engines: Engines) -> None:
             titles_basis=engines.titles_basis,
             titles_version=engines.titles_version.name,
             tags=[asdict(tag) for tag in tags],
-            certainty=certainty(tags),
-            informativeness=informativeness(tags),
+            certainty=certainty(news := [tag for tag in tags if (pk, tag.label) not in had]),
+            informativeness=informativeness(news),
             tags_basis=engines.tags_basis,
             tags_version=engines.tags_version.name,
         )

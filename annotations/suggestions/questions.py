@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotations.collection.models import Painting
+from annotations.core.storage import empty_folder
 from annotations.jobs.kinds import JobKind, job_kind
 from annotations.jobs.models import Priority, Worker
 from annotations.jobs.services import enqueue_once, jobs_of
@@ -50,6 +51,11 @@ def heat_map_of(label: str, painting: Painting) -> Reply:
     return _reply(draw_heat_map, painting, live_version(Kind.TAGS).name, label=label)
 
 
+def forget_answers() -> None:
+    """They take a few seconds to make again, and would otherwise pile up."""
+    empty_folder(FOLDER)
+
+
 @job_kind("manner", gettext_lazy("Writing titles in an artist’s manner"))
 def write_in_a_manner(progress: Progress, answer: str, facts: list[Any], version: str, artist: str) -> None:
     work, engines = _prepared(Facts(*facts), Kind.TITLES, version, progress)
@@ -74,7 +80,7 @@ def _reply(kind: JobKind, painting: Painting, version: str, **more: str) -> Repl
         return Reply(trouble=_("This painting is deleted, or has no picture."))
     question = {"facts": list(facts[0]), "version": version, **more}
     digest = hashlib.sha256(json.dumps([kind.name, encoder_key(), question]).encode()).hexdigest()
-    name = f"{FOLDER}/{digest[:2]}/{digest}"
+    name = f"{FOLDER}/{digest}"
     try:
         with default_storage.open(name) as file:
             return Reply(file.read())

@@ -6,13 +6,15 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from annotations.core.batches import IDS_PER_QUERY, batched
-from annotations.jobs.kinds import JobFailed, job_kind
+from annotations.jobs.kinds import job_kind
 from annotations.jobs.models import Priority, Status
 from annotations.jobs.services import enqueue, enqueue_once, jobs_of
 from annotations.suggestions import pipeline
 from annotations.suggestions.engines import Engines, embed_own_phrases, encoder, live_engines
 from annotations.suggestions.models import Suggestions
+from annotations.suggestions.questions import forget_answers
 from annotations.suggestions.recipes import works_a_second
+from annotations.suggestions.works import lost_pictures
 from ml.progress import Progress
 
 SECONDS_PER_JOB = 3
@@ -32,6 +34,7 @@ def queue_refresh(**signal: Any) -> None:
 def prepare(progress: Progress) -> None:
     """Warms the worker up, and catches up on what another encoder or release has left to do."""
     encoder(progress)
+    forget_answers()
     if pipeline.out_of_date(live_engines(progress)).exists():
         queue_refresh()
     with transaction.atomic():  # or two workers that start together would both queue them
@@ -48,11 +51,7 @@ def suggest(progress: Progress, painting_ids: list[int]) -> None:
     pipeline.store_suggestions(painting_ids, engines)
     _catch_up(engines, progress)
     if unreadable:
-        names = ", ".join(f"“{painting}”" for painting in unreadable)
-        raise JobFailed(
-            _("The stored picture is missing or damaged for %(names)s. Add its file again, then retry.")
-            % {"names": names}
-        )
+        raise lost_pictures(unreadable)
 
 
 @job_kind("refresh", _("Updating suggestions"))
@@ -61,12 +60,12 @@ def refresh(progress: Progress) -> None:
     engines = live_engines(progress)
     pace = min(works_a_second(engines.titles_version), works_a_second(engines.tags_version))
     size = min(math.ceil(pace * SECONDS_PER_JOB), IDS_PER_QUERY)
-    painting_ids = list(pipeline.out_of_date(engines).values_list("pk", flat=True))
-    pipeline.store_suggestions(painting_ids[:size], engines)
+    stale = pipeline.out_of_date(engines)
+    further_jobs = math.ceil(stale.count() / size) - 1
+    pipeline.store_suggestions(list(stale.values_list("pk", flat=True)[:size]), engines)
     _catch_up(engines, progress)
-    further_jobs = math.ceil(len(painting_ids) / size) - 1
     waiting = jobs_of(refresh).filter(status=Status.QUEUED).count()
-    enqueue(refresh, [({}, 1)] * (further_jobs - waiting), priority=Priority.NORMAL)
+    enqueue(refresh, [({}, 1)] * (further_jobs - waiting), priority=Priority.IDLE)
 
 
 @job_kind("phrases", _("Reading a new tag"))

@@ -62,7 +62,6 @@ def promote(*, by: User | None, version: ModelVersion) -> None:
         )
     lock_versions(version.kind)
     last = last_promotion(version.kind)
-    replaced = last.version if last else starter(version.kind)
-    if replaced != version:
-        Promotion.objects.create(version=version, replaced=replaced, by=by)
+    if version != (last.version if last else starter(version.kind)):
+        Promotion.objects.create(version=version, replaced=live_version(version.kind), by=by)
         version_promoted.send(Promotion)

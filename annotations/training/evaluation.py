@@ -1,6 +1,7 @@
 """Judges a version, beside the live one, on paintings that neither has seen."""
 
 import random
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ml.progress import Progress
 TASKS: dict[str, Any] = {Kind.TITLES: titles, Kind.TAGS: tags}  # each has `examples` and `evaluate`
 
 FEWEST_TO_COMPARE = 20
+FEWEST_FOR_AN_INTERVAL = 10
 SECONDS_FOR_EACH_ENGINE = 300  # a slower one is judged on a sample
 
 
@@ -43,6 +45,8 @@ def evaluate(version: ModelVersion, progress: Progress) -> Evaluation:
         evaluation.notes.append(_("These are a sample of the %(count)s held-out paintings.") % {"count": len(rows)})
         rows = random.Random(0).sample(rows, most)
     if rows:
+        if not version.is_starter:  # its baselines and its table of splits are of what it learnt from
+            material = replace(Material.of(version), judged=material.judged)
         works = works_from(row.facts for row in rows)
         trial = Trial(engines, material, rows, [works[row.facts.key] for row in rows], progress)
         findings = TASKS[version.kind].evaluate(trial)
@@ -72,8 +76,8 @@ def _basis(material: Material) -> str:
 
 
 def _lead(differences: np.ndarray) -> list[float]:
-    """The mean difference and, where there are two or more, its 95% interval by a paired bootstrap."""
-    if len(differences) < 2:
+    """The mean difference and, where there are enough paintings or tags, its 95% interval by a paired bootstrap."""
+    if len(differences) < FEWEST_FOR_AN_INTERVAL:
         return [float(differences.mean())]
     draws = np.random.default_rng(0)
     means = [draws.choice(differences, len(differences)).mean() for _ in range(1000)]

@@ -25,7 +25,7 @@ class Row:
 @dataclass(frozen=True)
 class Material:
     train: list[Row]
-    val: list[Row]  # the engine may watch these, so they judge nothing
+    val: list[Row]  # the engine may watch or learn from these, so they judge nothing
     judged: list[Row]
 
     @classmethod

@@ -56,6 +56,7 @@ class Policy(models.Model):
         _("Retrain by itself after this many new decisions"), null=True, blank=True
     )
     promotes = models.BooleanField(_("Make such a version live if it is no worse"), default=False)
+    last_decision_id = models.PositiveBigIntegerField(default=0)  # when a training last began
 
     def __str__(self) -> str:
         return self.kind

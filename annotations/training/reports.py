@@ -38,7 +38,7 @@ def verdict(evaluation: Evaluation) -> str:
         facts |= {"gap": shown(abs(lead), decimals), "range": _interval(interval, decimals) if interval else ""}
         sentences += [_("That is %(gap)s above %(rival)s.") if lead >= 0 else _("That is %(gap)s below %(rival)s.")]
         if evaluation.paintings < FEWEST_TO_COMPARE or not interval:
-            sentences += [_("These are too few to tell which is better.")]
+            sentences += [_("There are too few paintings or tags to tell whether that is chance.")]
         elif interval[0] <= 0 <= interval[1]:
             sentences += [_("The difference could be chance (95%% interval: %(range)s).")]
         else:
@@ -94,10 +94,10 @@ def _tag_comparison(results: Mapping[str, Any]) -> Table:
     }
     rows = [[names.get(m["name"], m["name"]), *(m["scores"][key] for key in metrics)] for m in results["methods"]]
     note = _(
-        "Precision, recall and F1 count every suggested tag of your vocabulary; a right tag that nobody has given the "
-        "painting counts as wrong. RatioF1 is F1 over the random guess’s. Mean average precision is over the "
-        "%(tags)s tags that these paintings have."
-    ) % {"tags": results["tags"]}
+        "Only your own tags count, up to the %(most)s commonest; a right tag that nobody has given the painting counts "
+        "as wrong. RatioF1 is F1 over the random guess’s. Mean average precision, and the interval of its difference, "
+        "are over the %(tags)s tags that these paintings have."
+    ) % {"most": tags.MOST_TAGS_JUDGED, "tags": results["tags"]}
     return Table(_("Suggested tags against the catalogue’s"), [_("Method"), *metrics.values()], rows, note, decimals=2)
 
 

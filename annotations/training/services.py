@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -13,14 +12,15 @@ from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.core.errors import Refusal
-from annotations.jobs.models import Job, Priority
+from annotations.jobs.kinds import Queue
+from annotations.jobs.models import Job, Priority, Worker
 from annotations.jobs.services import cancel, enqueue, enqueue_once
 from annotations.suggestions.model_files import delete_files
 from annotations.suggestions.models import Decision, ModelVersion
 from annotations.suggestions.recipes import DEFAULT_ENGINE, RECIPES
 from annotations.suggestions.versions import is_usable, live_version, lock_versions
 from annotations.training import tasks
-from annotations.training.labels import labels_of
+from annotations.training.labels import count_labelled
 from annotations.training.models import Policy
 from annotations.training.trainer import GoesLive, refuse_too_few
 
@@ -51,8 +51,9 @@ def start_training(
         last_decision_id=Decision.objects.aggregate(last=Max("pk", default=0))["last"],
     )
     needed = recipe.fewest_examples
-    refuse_too_few(version, needed=needed, found=len(list(islice(labels_of(kind), needed))))
+    refuse_too_few(version, needed=needed, found=count_labelled(kind, needed))
     version.save()
+    Policy.objects.update_or_create(kind=kind, defaults={"last_decision_id": version.last_decision_id})
     arguments = {"version_id": version.pk, "goes_live": goes_live, "sample": sample}
     (version.job,) = enqueue(tasks.train, [(arguments, 1)], priority=Priority.BULK)
     version.save(update_fields=["job"])
@@ -72,11 +73,15 @@ def discard(*, version: ModelVersion) -> None:
     transaction.on_commit(partial(delete_files, version))
 
 
-def discard_if_idle(*, kind: str) -> None:
+def discard_if_orphaned(*, kind: str) -> ModelVersion | None:
     """For a command, which may have no worker beside it to go on with a training that was killed."""
     version = unfinished_version(kind)
-    if version and not Job.objects.alive().filter(pk=version.job_id or 0).exists():
-        discard(version=version)
+    if version is None or Job.objects.alive().filter(pk=version.job_id or 0).exists():
+        return None
+    if any(Queue.LONG in queues for queues in Worker.objects.alive().values_list("queues", flat=True)):
+        return None
+    discard(version=version)
+    return version
 
 
 def start_evaluation(*, version: ModelVersion) -> None:
@@ -86,10 +91,10 @@ def start_evaluation(*, version: ModelVersion) -> None:
 
 
 def retrain_if_due(**signal: Any) -> None:
-    """Counts from the last training that was begun, so that one that fails or loses is not repeated at once."""
+    """A training that fails, loses or is cancelled is not repeated until as many decisions have come again."""
     for policy in Policy.objects.filter(after_decisions__gt=0):
-        last = ModelVersion.objects.filter(kind=policy.kind).aggregate(last=Max("last_decision_id", default=0))["last"]
-        if Decision.objects.standing().about(policy.kind).filter(pk__gt=last).count() >= (policy.after_decisions or 0):
+        new = Decision.objects.standing().about(policy.kind).filter(pk__gt=policy.last_decision_id)
+        if new.count() >= (policy.after_decisions or 0):
             live = live_version(policy.kind)
             with suppress(Refusal):  # too little data, or one is training already
                 start_training(

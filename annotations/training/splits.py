@@ -9,7 +9,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from annotations.collection.images import rendition_name
-from annotations.collection.models import PaintingQuerySet, Split
+from annotations.collection.models import Painting, PaintingQuerySet, Split
 from annotations.core.batches import IDS_PER_QUERY
 from annotations.suggestions import embeddings
 from annotations.suggestions.pipeline import embed_all, illustrated, is_embedded
@@ -39,7 +39,9 @@ def assign_splits(progress: Progress, paintings: PaintingQuerySet | None = None)
     waiting = sorted(unplaced, key=lambda row: (_PLACED_FIRST.index(row[3]), row[0]))
     if not waiting:
         return
-    old = list(Placement.objects.filter(painting__in=ready.filter(IS_PLACED)).order_by("pk"))
+    # A deleted painting counts: a version may have trained on it, and it may come back.
+    standing = Painting.objects.filter(IS_PLACED, is_embedded())
+    old = list(Placement.objects.filter(painting__in=standing).order_by("pk"))
     new = []
     for pk, image_id, sha256, asked in waiting:
         split = asked or _drawn_split(sha256)

@@ -25,11 +25,7 @@ CONSTANT, NEAREST = "constant", "nearest"
 
 def examples(rows: Sequence[Row]) -> list[TitledWork]:
     works = works_from(row.facts for row in rows)
-    return [
-        TitledWork(works[row.facts.key], title, is_reference=title in row.labels.references)
-        for row in rows
-        for title in (*row.labels.references, *row.labels.accepted)
-    ]
+    return [TitledWork(works[row.facts.key], row.labels.taught) for row in rows]
 
 
 def evaluate(trial: Trial) -> Findings:

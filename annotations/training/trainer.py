@@ -60,15 +60,14 @@ def _gather(version: ModelVersion, sample: int | None, progress: Progress) -> No
     delete_files(version)
     assign_splits(progress)
     material = Material.current(version.kind)
-    if sample and sample < len(material.train):
-        material = replace(
-            material, train=random.Random(version.engine_settings["seed"]).sample(material.train, sample)
-        )
+    if sample:
+        drawn = random.Random(version.engine_settings["seed"]).sample(material.train, min(sample, len(material.train)))
+        material = replace(material, train=drawn, val=[])
     refuse_too_few(version, needed=recipe_of(version).fewest_examples, found=len(material.train))
     _update(
         version,
         encoder=encoder_key(),
-        examples=len(material.train),
+        examples=len(material.train) + len(material.val),
         data_fingerprint=material.keep_with(version),
         file_sha256="",
         curves={},

@@ -111,8 +111,8 @@ def test_zoom_and_ticking_a_grid(site, join):
 
 def test_pages_are_accessible_and_fit_in_light_and_dark_and_on_a_phone(site, join):
     page = join(site.first_admin_link)
-    paths = "paintings paintings/1 paintings/1/edit review tags tags/1 artists add history history/1 jobs people models/styles"
-    urls = [f"{site.url}/{path}/" for path in [*paths.split(), "password", "sign-in", "nowhere"]]
+    paths = "paintings paintings/1 paintings/1/edit review tags tags/1 artists add history history/1 jobs people"
+    urls = [f"{site.url}/{path}/" for path in [*paths.split(), "models/styles", "password", "sign-in", "nowhere"]]
     urls.append(f"{site.url}/tags/review/?tag=meadow")
     faults = []
     for scheme, width in (("light", 1400), ("dark", 360)):

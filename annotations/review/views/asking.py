@@ -14,6 +14,7 @@ from annotations.review.views.painting import painting_or_404
 from annotations.suggestions.offers import with_titles
 from annotations.suggestions.questions import Reply, heat_map_of, titles_in_the_manner_of
 from annotations.suggestions.ranking import similar_paintings
+from ml.titles.cleaning import is_placeholder
 
 EVIDENCE_SHOWN = 4
 
@@ -36,7 +37,8 @@ def manner(request: UserRequest, pk: int) -> HttpResponse:
 
 def evidence(request: UserRequest, pk: int) -> HttpResponse:
     titled = Painting.objects.exclude(titles=[])
-    paintings = similar_paintings(painting_or_404(pk), EVIDENCE_SHOWN, among=titled)
+    similar = similar_paintings(painting_or_404(pk), 3 * EVIDENCE_SHOWN, among=titled)
+    paintings = [painting for painting in similar if not is_placeholder(painting.title)][:EVIDENCE_SHOWN]
     return render(request, "review/evidence.html", {"paintings": paintings})
 
 

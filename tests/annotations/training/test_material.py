@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from annotations.collection.names import tag_ids
 from annotations.collection.provenance import Origin, provenance, titled
+from annotations.collection.services import set_deleted
 from annotations.collection.vocabulary import merge_tags
 from annotations.core.errors import Refusal
 from annotations.suggestions.decisions import decide_tag
@@ -51,6 +52,14 @@ def test_copies_stay_on_one_side_and_count_once(tmp_path):
     assert (len(material.train), len(material.judged)) == (1, 1)
 
 
+def test_a_copy_of_a_deleted_painting_takes_its_side(tmp_path, cleo):
+    import_sheet(tmp_path, row(tmp_path, "first", 1, split="train"))
+    splits()
+    set_deleted(by=cleo, painting_id=Placement.objects.get().pk, deleted=True)
+    import_sheet(tmp_path, row(tmp_path, "new scan", 1, (200, 150), split="test"))
+    assert splits()["new scan"] == "train"
+
+
 @pytest.mark.parametrize(("val", "test", "watched", "judged"), [(6, 6, 6, 6), (9, 0, 0, 9), (9, 2, 0, 11)])
 def test_what_an_engine_may_watch_never_judges_it(tmp_path, val, test, watched, judged):
     command("import_collection", small_museum(tmp_path, train=3, val=val, test=test))
@@ -60,10 +69,17 @@ def test_what_an_engine_may_watch_never_judges_it(tmp_path, val, test, watched, 
 
 
 def test_only_peoples_titles_are_references():
-    texts = {Origin.PERSON: "Own", Origin.ACCEPTED: "Accepted", Origin.EDITED: "Edited", Origin.IMPORT: "Translation"}
-    titles = [titled("Sans titre", provenance(Origin.IMPORT))]
-    titles += [titled(text, provenance(origin)) for origin, text in texts.items()]
-    assert title_labels(titles) == Labels(references=["Own", "Edited"], accepted=["Accepted"])
+    origins = {
+        "Sans titre": Origin.IMPORT,
+        "Accepted": Origin.ACCEPTED,
+        "The museum's": Origin.IMPORT,
+        "Translation": Origin.IMPORT,
+        "Own": Origin.PERSON,
+        "Edited": Origin.EDITED,
+    }
+    titles = [titled(text, provenance(origin)) for text, origin in origins.items()]
+    assert title_labels(titles) == Labels(references=["The museum's", "Own", "Edited"], taught="Own")
+    assert title_labels(titles[:2]) == Labels(references=[], taught="Accepted")
 
 
 def test_a_rejection_follows_its_tag_into_a_merge(tmp_path, cleo):

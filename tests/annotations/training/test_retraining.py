@@ -163,6 +163,40 @@ def test_it_starts_by_itself_after_enough_decisions_and_only_once(museum, cleo):
     assert live_version("titles").name == "titles-1"
 
 
+def test_a_cancelled_automatic_training_stays_cancelled(museum, cleo):
+    Policy.objects.create(kind="titles", after_decisions=2)
+    first, second, third = Painting.objects.all()[:3]
+    review(cleo, first)
+    review(cleo, second)
+    discard(version=ModelVersion.objects.get(number=1))
+    review(cleo, third)
+    assert not ModelVersion.objects.filter(number=1).exists()
+
+
+def test_a_training_that_waits_for_its_model_holds_up_no_other(museum):
+    start_training(by=None, kind="titles", engine="paper", settings={"backbone": str(museum / "absent")})
+    assert trained("tags").finished_at
+    assert "does not exist" in Job.objects.in_trouble().get().error
+
+
+def test_uploads_do_not_wait_behind_a_refresh(museum, monkeypatch):
+    monkeypatch.setattr(tasks, "IDS_PER_QUERY", 10)
+    import_sheet(museum, {"id": "record only", "tags": "Hanseatic trade"})
+    runner = Runner()
+    runner.run(runner.claim())
+    (upload,) = import_rows(museum, {"colour": "gold"})
+    runner.run(runner.claim())
+    assert offer_for(upload).titles
+    assert Job.objects.unfinished().count() == 7
+
+
+def test_a_painting_with_two_titles_is_still_not_its_own_neighbour(museum, cleo):
+    painting = Painting.objects.first()
+    edit(cleo, painting, titles=["Harvest at Noon", "Gleaners of Wheat"])
+    trained(goes_live=GoesLive.AT_ONCE)
+    assert {"Harvest at Noon", "Gleaners of Wheat"}.isdisjoint(title["text"] for title in painting.suggestions.titles)
+
+
 def test_each_version_is_credited_with_the_answers_to_its_suggestions(museum, cleo):
     first, second, third, fourth = Painting.objects.all()[:4]
     review(cleo, first, title=lambda offer: offer.titles[0], accepted_tags=lambda offer: offer.more_tags[:2])
@@ -197,6 +231,8 @@ def test_the_starter_stands_in_after_a_change_of_encoder(museum, settings, ada):
     assert "titles-1 was trained with another encoder" in page(ada, reverse("training:models"))
     with pytest.raises(Refusal, match="another encoder"):
         promote(by=ada, version=version)
+    trained(goes_live=GoesLive.AT_ONCE)
+    assert "Roll back to starter" in page(ada, reverse("training:models"))
 
 
 def test_a_new_artist_renews_the_titles(museum, cleo):

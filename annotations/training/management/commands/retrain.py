@@ -11,7 +11,7 @@ from annotations.suggestions.recipes import DEFAULT_ENGINE, RECIPES
 from annotations.training import reports
 from annotations.training.forms import checked_settings
 from annotations.training.models import Evaluation
-from annotations.training.services import discard_if_idle, start_training
+from annotations.training.services import discard_if_orphaned, start_training
 from annotations.training.trainer import GoesLive
 
 
@@ -43,7 +43,8 @@ class Command(HomeCommand):
         settings = checked_settings(RECIPES[kind][engine], dict(pair.partition("=")[::2] for pair in given))
         goes_live, runner = GoesLive.AT_ONCE if promote else GoesLive.ON_A_WORD, Runner()
         with transaction.atomic():  # so that no worker takes the job first
-            discard_if_idle(kind=kind)
+            if orphan := discard_if_orphaned(kind=kind):
+                self.stderr.write(f"Discarding the unfinished {orphan}, which no worker is there to go on with.")
             version = start_training(
                 by=None, kind=kind, engine=engine, settings=settings, goes_live=goes_live, sample=sample
             )
