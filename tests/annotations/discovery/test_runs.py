@@ -90,6 +90,7 @@ def test_the_experiments_need_enough_paintings(collection, cleo):
 def test_the_experiments_follow_the_stored_split_and_show_all_their_results(collection, cleo):
     collection(36, lambda number, shown: {"split": "train" if number < 30 else "val"})
     start(cleo, EXPERIMENTS, autoencoder_epochs=1, high_support=1, middle_support=1, low_support=0.11)
+    Run.objects.update(options=Run.objects.get().options | {"epochs": 1})  # how well they learn is tested elsewhere
     run_jobs()
     assert Run.objects.get().results["paintings"] == {"train": 27, "val": 3, "test": 6}
     page = cleo.client.get(EXPERIMENTS)
