@@ -1,5 +1,7 @@
 """The API's pages, and its addresses that are no operation."""
 
+from csp.constants import SELF
+from csp.decorators import csp_update
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
@@ -48,6 +50,7 @@ def revoke(request: UserRequest, pk: int) -> HttpResponse:
 
 @open_to(*Role)
 @require_safe
+@csp_update({"img-src": [SELF, "data:", "blob:"]})  # its icons, and the pictures that calls return
 def explorer(request: UserRequest) -> HttpResponse:
     return render(request, "api/explorer.html")
 

@@ -1,4 +1,12 @@
 const explorer = document.getElementById("explorer");
+const dark = matchMedia("(prefers-color-scheme: dark)");
+
+function followColourScheme() {
+  document.documentElement.classList.toggle("dark-mode", dark.matches);
+}
+
+followColourScheme();
+dark.addEventListener("change", followColourScheme);
 
 SwaggerUIBundle({
   domNode: explorer,
