@@ -13,7 +13,7 @@ from annotations.accounts.models import User
 from annotations.collection.models import Painting
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
-from annotations.exchange.ratings.reading import RatingSheet, TitleKey, refuse_rows, title_key
+from annotations.exchange.ratings.reading import RatingSheet, TitleKey, refuse_rows, spelling_key, title_key
 from annotations.studies.design import score_imported_study
 from annotations.studies.models import (
     CONTROLS,
@@ -78,7 +78,10 @@ def add_ratings(*, by: User, study: Study, sheet: RatingSheet) -> int:
         raise Refusal(_("Open the study first, which freezes its titles."))
     items = {title_key(key, title): pk for pk, key, title in study.items.values_list("pk", "sampled__key", "title")}
     every = list(study.raters.all())
-    known = {rater.pseudonym: rater for rater in every} | {r.outside_id: r for r in every if r.outside_id}
+    by_name = {spelling_key(r.pseudonym): r for r in every} | {
+        spelling_key(r.outside_id): r for r in every if r.outside_id
+    }
+    known = {name: by_name[spelling_key(name)] for name in sheet.raters if spelling_key(name) in by_name}
     given = Rating.objects.filter(rater__study=study).values_list("rater", "item", "score")
     stored = {(rater, item): score for rater, item, score in given}
 
@@ -105,8 +108,8 @@ def add_ratings(*, by: User, study: Study, sheet: RatingSheet) -> int:
 def _belongs_to_another(name: str, rater: Rater | None, study: Study) -> bool:
     """A pseudonym that nobody bears is of a rater who withdrew, and an old export must not bring them back."""
     if rater:
-        return rater.link_id is not None or rater.outside_id != name
-    return 0 < _number_in(name) <= study.raters_numbered
+        return rater.link_id is not None or spelling_key(rater.outside_id) != spelling_key(name)
+    return 0 < _number_in(name.upper()) <= study.raters_numbered
 
 
 def _number_in(pseudonym: str) -> int:

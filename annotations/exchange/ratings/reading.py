@@ -46,11 +46,15 @@ class RatingSheet:
 
     def as_first_spelt(self, column: str, name: str) -> str:
         """Or "realism" in one row would make a second group beside "Realism"."""
-        return self.spellings.setdefault((column, label_key(name).rstrip(".")), name)
+        return self.spellings.setdefault((column, spelling_key(name)), name)
 
 
 class BadRow(Exception):
     pass
+
+
+def spelling_key(name: str) -> str:
+    return label_key(name).rstrip(".")
 
 
 def title_key(painting: str, title: str) -> TitleKey:

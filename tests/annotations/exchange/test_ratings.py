@@ -60,6 +60,7 @@ def test_an_old_export_does_not_bring_back_a_rater_who_withdrew(ada, study):
     exported = export(ada, study)
     erase_rater(rater=study.raters.get(pseudonym="E2"))
     assert "“E2” is, or was, someone else" in upload(ada, exported, into=study)
+    assert "“e2” is, or was, someone else" in upload(ada, exported.replace(b"\nE2,", b"\ne2,"), into=study)
     assert Rating.objects.count() == 300
 
 
@@ -72,6 +73,7 @@ def test_a_blank_sheet_is_filled_in_elsewhere_and_added_once(ada, study):
         ada, filled, study
     )
     assert "Ratings added: 0." in upload(ada, filled, study)
+    assert "Ratings added: 0." in upload(ada, filled.replace("Eve,", "eve,"), study)
     eve = study.raters.get(outside_id="Eve")
     assert (eve.pseudonym, set(eve.ratings.values_list("score", "comment"))) == ("E12", {(4, "Apt"), (None, "")})
     assert "Row 2: “Eve” has given this title another rating" in upload(ada, filled.replace("4,Apt", "5,Apt"), study)
