@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import ssl
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -56,12 +57,13 @@ def rate_all_at_once(links, raters, when=lambda: None):
     Gives the rows that `STORED` should then find, and the seconds that each answer took to be stored.
     """
     start, given, seconds = threading.Barrier(raters, action=when), [], []
+    no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # or each client would load them, for plain HTTP
 
     def rate(number):
         lots, name = random.Random(number), f"simulated-{number}"
         link = httpx.URL(links[number % len(links)])
         with (
-            httpx.Client(base_url=link.join("/"), timeout=120, trust_env=False) as client,
+            httpx.Client(base_url=link.join("/"), timeout=120, trust_env=False, verify=no_certificates) as client,
             ThreadPoolExecutor(1) as twin,
         ):
             start.wait()

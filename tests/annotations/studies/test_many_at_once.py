@@ -1,27 +1,28 @@
+from annotations.accounts.models import User
+from annotations.collection.models import Painting
 from tests.helpers import eventually, picture, sheet
 from tests.simulated_raters import STORED, rate_all_at_once
-
-OPEN_A_STUDY = """
 from tests.simulated_studies import simulated_study
-simulated_study(User.objects.create(username="ada"), list(Painting.objects.all()) * 5)
-"""
+
 IMPORTED = 4_000
+
+
+def open_a_study():
+    simulated_study(User.objects.create(username="ada"), list(Painting.objects.all()) * 5)
 
 
 def test_32_simulated_raters_during_an_import_lose_and_double_nothing(home, tmp_path):
     def paintings():
-        return home.query("SELECT COUNT(*) FROM collection_painting")[0][0]
+        return home.count("collection_painting")
 
     def importing():
         rows = [{"id": f"later-{number}", "title": f"Sketch {number}"} for number in range(IMPORTED)]
-        processes.append(
-            home.spawn("import_collection", sheet(tmp_path / "later.csv", rows), log=tmp_path / "import.log")
-        )
+        processes.append(home.fork("import_collection", sheet(tmp_path / "later.csv", rows)))
         assert eventually(lambda: paintings() - 1) < IMPORTED
 
     processes = []
-    site = home.start(picture(tmp_path / "pictures" / "red.png").parent, "--no-worker")
-    assert home.run("shell", "-c", OPEN_A_STUDY).returncode == 0
+    site = home.serve(picture(tmp_path / "pictures" / "red.png").parent)
+    home.call(open_a_study)
     links = [f"{site.url}/rate/{token}/" for (token,) in home.query("SELECT token FROM studies_link")]
 
     given, _seconds = rate_all_at_once(links, raters=32, when=importing)
