@@ -110,8 +110,8 @@ def locked(study: Study) -> Study:
 
 
 def key_of(painting: Painting) -> str:
-    """The museum's own name for it, where that is sure to be its alone."""
-    return painting.museum_id or f"{painting.accession_number or painting.file_name} #{painting.pk}".strip()
+    """The museum's own name for it, where that is sure to be its alone. Never its file's, which often is the title."""
+    return painting.museum_id or f"{painting.accession_number or 'painting'} #{painting.pk}"
 
 
 class SampledPaintingQuerySet(models.QuerySet["SampledPainting"]):
@@ -143,6 +143,10 @@ class SampledPainting(models.Model):
 
     def __str__(self) -> str:
         return self.real_title or self.key
+
+    @property
+    def url(self) -> str:
+        return self.painting.get_absolute_url() if self.painting and not self.painting.withdrawn else ""
 
 
 class Item(models.Model):
@@ -227,8 +231,13 @@ class Rater(models.Model):
         return self._derived("seat")
 
     @property
+    def own_code(self) -> str:
+        """By which an admin finds a nameless rater who asks to withdraw."""
+        return self._derived("code").upper()
+
+    @property
     def completion_code(self) -> str:
-        return (self.link.completion_code or self._derived("code").upper()) if self.link else ""
+        return (self.link.completion_code or self.own_code) if self.link else ""
 
     def _derived(self, purpose: str) -> str:
         return hashlib.sha256(f"{purpose} {self.key}".encode()).hexdigest()[:10]

@@ -70,6 +70,10 @@ def rated_items(study: Study) -> QuerySet[Item]:
     return study.items.annotate(**figures).order_by("pk")
 
 
+def flagged_yet_counted(raters: list[RaterProgress]) -> int:
+    return sum(bool(progress.flags) and not progress.rater.excluded for progress in raters)
+
+
 def progress_table(study: Study, raters: list[RaterProgress]) -> Table:
     items, rows = study.items.count(), list[list[Cell]]()
     for panel in Panel:

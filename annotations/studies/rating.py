@@ -89,9 +89,17 @@ def questions(link: Link, rater: Rater) -> list[Question]:
     return [Question(place, titles[item], answers.get(item)) for place, item in enumerate(rater.hand) if item in titles]
 
 
+def _item_at(rater: Rater, place: int) -> int:
+    """For as long as their link is open."""
+    if rater.link is None or not 0 <= place < len(rater.hand):
+        raise Refusal(_("This questionnaire has no such title."))
+    check_open(rater.link)
+    return rater.hand[place]
+
+
 def picture_at(link: Link, rater: Rater, place: int) -> bytes:
     """The display rendition has no metadata, and goes without its name, which is the original's hash."""
-    item = items_shown_by(link).filter(pk=rater.hand[place]).select_related("sampled__image").first()
+    item = items_shown_by(link).filter(pk=_item_at(rater, place)).select_related("sampled__image").first()
     if item is None or item.sampled.image is None:
         raise Refusal(_("This picture may no longer be shown."))
     return display_bytes(item.sampled.image)
@@ -100,14 +108,16 @@ def picture_at(link: Link, rater: Rater, place: int) -> bytes:
 @transaction.atomic
 def record_answer(*, rater: Rater, place: int, answer: Answer, seconds: float | None) -> None:
     """An answer that arrives twice, or after a later one, changes nothing."""
-    if not Rater.objects.select_for_update().filter(pk=rater.pk).exists():
+    current = Rater.objects.select_for_update(of=["self"]).select_related("link__study").filter(pk=rater.pk).first()
+    if current is None:
         raise Refusal(_("You have withdrawn from this study."))
+    item = _item_at(current, place)
     given = {"score": answer.score, "comment": answer.comment, "revision": answer.revision}
-    stored = Rating.objects.filter(rater=rater, item_id=rater.hand[place])
+    stored = Rating.objects.filter(rater=rater, item_id=item)
     if stored.exists():
         stored.filter(revision__lt=answer.revision).update(**given)
     else:
-        Rating.objects.create(rater=rater, item_id=rater.hand[place], seconds=seconds, **given)
+        Rating.objects.create(rater=rater, item_id=item, seconds=seconds, **given)
 
 
 @transaction.atomic

@@ -50,19 +50,24 @@ def _held_out(
     groups, members = StyleGroups.current(), defaultdict[str, list[Facts]](list)
     for facts in pool:
         members[groups.group_of(facts.style)].append(facts)
-    members.pop(OTHER, None)
+    ungrouped = members.pop(OTHER, [])
     if study.sampling == Sampling.BY_GROUP and len(members) > 1:
         chosen = [facts for group in members.values() for facts in group[: study.per_group]]
         notes = [_("From each style group, %(count)s held-out paintings were drawn.") % {"count": study.per_group}]
         if short := [name for name in groups.styles if len(members[name]) < study.per_group]:
             notes.append(_("These groups had fewer to offer: %(names)s.") % {"names": ", ".join(short)})
+        if ungrouped:
+            notes.append(_("Paintings whose style is in no group were left out."))
     else:
         # The starter has trained on nothing, so a small collection may make up its numbers from any painting.
         reserve = eligible(material.train) if all(version.is_starter for version in versions) else []
         chosen = (pool + reserve)[: study.size]
         notes = [_("%(count)s paintings were drawn at random.") % {"count": len(chosen)}]
         if study.sampling == Sampling.BY_GROUP:
-            notes.append(_("Fewer than two style groups had any to offer."))
+            notes.append(_("They could not be drawn by style, since they fall into fewer than two style groups."))
+        if len(chosen) < study.size:
+            text = _("%(size)s were asked for, but no more are held out.")
+            notes.append(text % {"size": study.size})
         if len(chosen) > len(pool):
             text = _("Too few were held out, so %(count)s are from the training set, which the starter never saw.")
             notes.append(text % {"count": len(chosen) - len(pool)})

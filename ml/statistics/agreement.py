@@ -11,7 +11,8 @@ from ml.statistics.ratings import SCALE, Floats, Integers
 from ml.statistics.results import Lack, NotEnoughData, require
 
 FEWEST_PER_RATER = 5  # ratings, for a test of how they are distributed
-FEWEST_PER_PANEL = 4  # with three against three, no outcome reaches p < 0.05
+FEWEST_PER_PANEL = 3
+FEWEST_IN_BOTH = 8  # with three against four, no outcome reaches p < 0.05
 FEWEST_RATED_TWICE = 3
 # SciPy's table of Anderson–Darling p-values ends at these.
 LOWEST_P, HIGHEST_P = 0.001, 0.25
@@ -36,6 +37,7 @@ def mann_whitney(first: ArrayLike, second: ArrayLike) -> RankTest:
 
     x, y = np.asarray(first, float), np.asarray(second, float)
     require(min(len(x), len(y)), FEWEST_PER_PANEL, Lack.RATERS_IN_EACH)
+    require(len(x) + len(y), FEWEST_IN_BOTH, Lack.RATERS)
     if np.ptp(np.concatenate([x, y])) == 0:
         raise NotEnoughData(Lack.RATINGS_VARY)
     result = mannwhitneyu(x, y)

@@ -33,7 +33,9 @@ def spearman(ratings: Values, metric: Values) -> Correlation:
 
     x, y = _checked(ratings, metric, fewest=4)
     result = spearmanr(x, y)
-    return _with_interval(result.statistic, result.pvalue, len(x), 1.06 / (len(x) - 3))
+    return _with_interval(
+        result.statistic, result.pvalue, len(x), 1.06 / (len(x) - 3), step=12 / (len(x) ** 3 - len(x))
+    )
 
 
 def kendall(ratings: Values, metric: Values) -> Correlation:
@@ -42,7 +44,8 @@ def kendall(ratings: Values, metric: Values) -> Correlation:
 
     x, y = _checked(ratings, metric, fewest=5)
     result = kendalltau(x, y)
-    return _with_interval(result.statistic, result.pvalue, len(x), 0.437 / (len(x) - 4) * _ties(x) * _ties(y))
+    variance = 0.437 / (len(x) - 4) * _ties(x) * _ties(y)
+    return _with_interval(result.statistic, result.pvalue, len(x), variance, step=4 / (len(x) ** 2 - len(x)))
 
 
 def rank_gaps(ratings: ArrayLike, metric: ArrayLike) -> Floats:
@@ -77,8 +80,10 @@ def _ties(values: Floats) -> float:
     return float((1 - np.sum(shares**3)) / (1 - np.sum(shares**2)))
 
 
-def _with_interval(value: float, p: float, n: int, variance: float) -> Correlation:
+def _with_interval(value: float, p: float, n: int, variance: float, step: float = 0) -> Correlation:
+    """`step` is what swapping two ranks takes off. A few perfect ranks count as half a step short of certainty."""
     spread = np.tanh(NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * np.sqrt(variance))
     # tanh(arctanh(value) ± margin), in a form that holds at 1 and −1 too.
-    low, high = ((value + side) / (1 + value * side) for side in (-spread, spread))
+    ends = (min(value, 1 - step / 2), -spread), (max(value, step / 2 - 1), spread)
+    low, high = ((start + side) / (1 + start * side) for start, side in ends)
     return Correlation(float(value), float(low), float(high), n, float(p))

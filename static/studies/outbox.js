@@ -12,25 +12,35 @@ function withStorage(use) {
   }
 }
 
+const kept = (url) => withStorage((storage) => JSON.parse(storage.getItem(url)));
+
+/** The URLs of what earlier visits left unsent. All of one rater's hold their `seat`. */
+const leftOver = (seat) => (withStorage(Object.keys) ?? []).filter((url) => url.includes(`/${seat}/`));
+
+export function forget(seat) {
+  for (const url of leftOver(seat)) localStorage.removeItem(url);
+}
+
 export class Outbox {
-  #waiting = new Map(); // by URL
+  #waiting; // by URL
   #isSending = false;
 
-  /** `report` hears "sent" once nothing waits, or else "offline", "stale", or "refused" with the reason. */
-  constructor(csrfToken, report) {
-    this.csrfToken = csrfToken;
-    this.report = report;
+  /** `notice` is that of `rater/trouble.html`. `listener` hears "sent" once nothing waits, or else "offline", "stale" or "refused". */
+  constructor(notice, listener = () => {}) {
+    this.notice = notice;
+    this.listener = listener;
+    this.#waiting = new Map(leftOver(notice.dataset.seat).map((url) => [url, kept(url)]));
     addEventListener("online", () => this.#send());
     addEventListener("beforeunload", (event) => this.isEmpty || event.preventDefault());
+    if (!this.isEmpty) this.#send();
   }
 
   get isEmpty() {
     return this.#waiting.size === 0;
   }
 
-  /** What an earlier visit left unsent. */
-  leftOver(url) {
-    return withStorage((storage) => JSON.parse(storage.getItem(url)));
+  unsent(url) {
+    return this.#waiting.get(url);
   }
 
   add(url, answer) {
@@ -49,13 +59,20 @@ export class Outbox {
     }
     this.#isSending = false;
     if (outcome[0] === "offline") setTimeout(() => this.#send(), RETRY_MS);
-    this.report(...outcome);
+    this.#report(...outcome);
+  }
+
+  #report(outcome, reason = "") {
+    const text = outcome === "sent" ? "" : `${reason} ${this.notice.dataset[outcome]}`;
+    if (this.notice.textContent !== text) this.notice.textContent = text; // or a screen reader would say it at every retry
+    this.notice.hidden = !text;
+    this.listener(outcome);
   }
 
   async #post(url, answer) {
     const response = await fetch(url, {
       method: "POST",
-      headers: { "X-CSRFToken": this.csrfToken },
+      headers: { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value },
       body: new URLSearchParams({ ...answer, score: answer.score ?? 0 }),
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
@@ -63,7 +80,7 @@ export class Outbox {
     const { stored, error } = await response.json(); // a hotel's sign-in page is no JSON, and counts as offline
     if (!stored) return error ? ["refused", error] : ["offline"];
     if (this.#waiting.get(url) === answer) this.#waiting.delete(url);
-    if (this.leftOver(url)?.revision <= answer.revision) withStorage((storage) => storage.removeItem(url));
+    if (kept(url)?.revision <= answer.revision) withStorage((storage) => storage.removeItem(url));
     return ["sent"];
   }
 }

@@ -9,19 +9,16 @@ const GONE = 410;
 
 const element = (id) => document.getElementById(id);
 const questions = JSON.parse(element("questions").textContent);
-const [form, comment, trouble] = ["answer", "comment", "trouble"].map(element);
+const [form, comment] = ["answer", "comment"].map(element);
 const figure = document.querySelector("figure");
 const choices = [...form.querySelectorAll("button[value]")];
-const outbox = new Outbox(form.elements.csrfmiddlewaretoken.value, report);
+const outbox = new Outbox(element("trouble"), report);
 
 let place = 0;
 let shownAt = 0;
 let lastTap = {};
 
-function report(outcome, reason = "") {
-  const text = outcome === "sent" ? "" : `${reason} ${trouble.dataset[outcome]}`;
-  if (trouble.textContent !== text) trouble.textContent = text; // or a screen reader would say it at every retry
-  trouble.hidden = !text;
+function report(outcome) {
   if (outcome === "refused") form.inert = true;
   if (place === questions.length && outbox.isEmpty) location.replace(form.dataset.end);
 }
@@ -121,10 +118,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 for (const question of questions) {
-  const unsent = question.send && outbox.leftOver(question.send);
-  if (!unsent) continue;
-  if (unsent.revision > (question.answer?.revision ?? 0)) question.answer = unsent;
-  outbox.add(question.send, unsent);
+  const unsent = outbox.unsent(question.send);
+  if (unsent?.revision > (question.answer?.revision ?? 0)) question.answer = unsent;
 }
 const firstUnanswered = questions.findIndex((question) => !question.answer);
 show(firstUnanswered >= 0 ? firstUnanswered : questions.length - (outbox.isEmpty ? 1 : 0));

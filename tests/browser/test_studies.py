@@ -48,7 +48,7 @@ def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(h
     def stored():
         return home.query("SELECT score, comment FROM studies_rating ORDER BY id")
 
-    site = home.start(small_museum(tmp_path, train=0, test=6), "--no-worker")
+    site = home.serve(small_museum(tmp_path, train=0, test=6))
     admin = join(site.first_admin_link)
     admin.goto(f"{site.url}/studies/")
     admin.get_by_role("link", name="Design a study").click()
@@ -57,7 +57,7 @@ def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(h
     check(admin)
     admin.get_by_role("button", name="Save and preview").click()
     expect(admin.get_by_text("Waiting for a worker")).to_be_visible()
-    assert home.run("worker", "--until-idle").returncode == 0
+    home.succeeds("worker", "--until-idle")
     admin.get_by_role("button", name="Open the study").click()
     admin.get_by_role("link", name="Get the links").click()
     expect(admin.get_by_text("work only on this computer")).to_be_visible()
@@ -97,6 +97,15 @@ def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(h
     expect(phone.locator(".code")).to_have_text(re.compile("^[0-9A-F]{10}$"))
     assert not any("/rate/" in (referer or "") for _url, referer in requests)
 
+    phone.get_by_role("link", name="Look over my answers").tap()
+    phone.route("**/3/", lambda route: route.abort())
+    phone.get_by_role("button", name="Fits well").tap()
+    expect(phone.get_by_role("alert")).to_be_visible()
+    phone.goto("about:blank")  # leaves with a change unsent, when the server has an answer to every title
+    phone.unroute("**/3/")
+    phone.goto(for_experts)
+    assert eventually(lambda: stored()[-1] == (4, ""))
+
     desk = stranger(for_others)
     desk.get_by_role("button", name="I agree").click()
     for number, keys in (
@@ -111,10 +120,10 @@ def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(h
         for key in keys:
             desk.keyboard.press(key)
     expect(desk.get_by_role("heading", name="Thank you")).to_be_visible()
-    assert stored() == [(2, ""), (4, ""), (5, ""), (5, ""), (1, "No 4"), (2, ""), (None, ""), (3, "")]
+    assert stored() == [(2, ""), (4, ""), (5, ""), (4, ""), (1, "No 4"), (2, ""), (None, ""), (3, "")]
 
     admin.get_by_role("link", name="Statistics").click()
-    expect(admin.get_by_text(re.compile("^Experts: 4.00 out of 5"))).to_be_visible()
+    expect(admin.get_by_text(re.compile("^Experts: 3.75 out of 5"))).to_be_visible()
     expect(admin.get_by_text(re.compile("^Non-experts: 2.00 out of 5"))).to_be_visible()
     admin.set_viewport_size(PHONE["viewport"])
     for section in ("By style group", "People and metrics", "Agreement", "Models compared", "Raters"):
@@ -126,3 +135,13 @@ def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(h
     admin.goto(f"{site.url}/studies/1/statistics/metrics/?metric=image_match")
     admin.locator("svg a[href^='/paintings/']").last.click()
     admin.wait_for_url("**/paintings/*/")
+
+    desk.get_by_role("link", name="Look over my answers").click()
+    desk.route("**/3/", lambda route: route.abort())
+    desk.get_by_role("button", name="Fits well").click()
+    desk.evaluate("localStorage.setItem('/rate/another/study/0/', '{}')")
+    desk.get_by_role("link", name="Withdraw").click()
+    desk.get_by_role("button", name="Withdraw and erase").click()
+    expect(desk.get_by_role("heading", name="You have withdrawn")).to_be_visible()
+    desk.wait_for_load_state()
+    assert (len(stored()), desk.evaluate("Object.keys(localStorage)")) == (4, ["/rate/another/study/0/"])

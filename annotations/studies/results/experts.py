@@ -12,20 +12,24 @@ from ml.statistics.ratings import Integers
 from ml.statistics.results import SIGNIFICANCE, NotEnoughData
 
 MOST_ON_THE_MAP = 30
+SAME_TITLES = 0.8  # the share of the titles that an expert must have rated, on average, for them to count as the same
 
 
 def findings(rated: Observations) -> list[Finding]:
     raters, counts = rated.ratings.counts_by(rated.ratings.rater)
     enough = counts.sum(axis=1) >= FEWEST_PER_RATER
     names = [rated.pseudonyms[rater] for rater in raters[enough]]
-    return [_together(counts[enough]), _in_pairs(names, counts[enough])]
+    caveats = []
+    if counts[enough].sum() < SAME_TITLES * len(names) * len(np.unique(rated.ratings.item)):
+        caveats.append(_("They did not all rate the same titles, so a difference may be the titles’ and not theirs."))
+    return [_together(counts[enough], caveats), _in_pairs(names, counts[enough], caveats)]
 
 
 def _lacking(lack: NotEnoughData) -> str:
     return not_enough(lack, points=_("experts with %(count)s ratings or more") % {"count": FEWEST_PER_RATER})
 
 
-def _together(counts: Integers) -> Finding:
+def _together(counts: Integers, caveats: list[str]) -> Finding:
     heading, test = _("Do the experts use the scale alike?"), attempt(anderson_darling, counts)
     if isinstance(test, NotEnoughData):
         return Finding("experts", heading, [_lacking(test)])
@@ -45,10 +49,10 @@ def _together(counts: Integers) -> Finding:
         _("T is the standardised statistic, with midranks. Beyond 0.001 and 0.25, only a bound on p is known."),
         decimals=2,
     )
-    return Finding("experts", heading, [sentence], table)
+    return Finding("experts", heading, [sentence, *caveats], table)
 
 
-def _in_pairs(names: list[str], counts: Integers) -> Finding:
+def _in_pairs(names: list[str], counts: Integers, caveats: list[str]) -> Finding:
     heading, sentences = _("The experts, pair by pair"), []
     if len(names) > MOST_ON_THE_MAP:
         sentences.append(_("These are the %(count)s experts with the most ratings.") % {"count": MOST_ON_THE_MAP})
@@ -86,4 +90,4 @@ def _in_pairs(names: list[str], counts: Integers) -> Finding:
         marked=marked,
         dark_is_low=True,
     )
-    return Finding("pairs", heading, sentences, table, chart, folds_table=True)
+    return Finding("pairs", heading, sentences + caveats, table, chart, folds_table=True)

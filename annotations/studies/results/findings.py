@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 
 from django.utils.translation import gettext as _
 
-from annotations.core.charts import Drawable, Series
+from annotations.core.charts import Chart, Drawable, Series
 from annotations.core.tables import Cell, PValue, Table, shown
 from annotations.studies.models import Panel
 from annotations.studies.results.observations import Title
@@ -44,6 +44,10 @@ class Finding:
     chart: Drawable | None = None
     cards: Sequence[Card] = ()
     folds_table: bool = False  # the chart or the cards say the same more plainly
+
+    @property
+    def has_wide_chart(self) -> bool:
+        return isinstance(self.chart, Chart) and self.chart.size == WIDE
 
 
 def attempt(
@@ -111,9 +115,8 @@ def mean_sentence(subject: str, ratings: Ratings) -> str:
         return text % {"subject": subject, "mean": number(found.value), "interval": interval(found)}
     if not len(ratings):
         return not_enough(found, about=subject)
-    text = _("%(subject)s: %(mean)s out of 5 on average so far.")
-    so_far = text % {"subject": subject, "mean": number(ratings.score.mean())}
-    return f"{so_far} {not_enough(found, about=_('Its interval'))}"
+    text = _("%(subject)s: %(mean)s out of 5 on average.") % {"subject": subject, "mean": number(ratings.score.mean())}
+    return f"{text} {not_enough(found, about=_('Its interval'))}"
 
 
 def means_with_bars(name: str, parts: dict[str, Ratings]) -> Series:

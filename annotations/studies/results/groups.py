@@ -72,10 +72,15 @@ def _means(by_panel: dict[str, dict[str, Ratings]], version: str) -> Finding:
         means_with_bars(name, {_label(group): ratings for group, ratings in by_panel[panel].items()})
         for panel, name in panel_names().items()
     ]
+    sentences = [mean_sentence(name, by_panel[panel][WHOLE_SET]) for panel, name in panel_names().items()]
+    if len(rows) == 1:
+        sentences.append(
+            _("Not enough data to compare styles: the rated paintings share one style group, or have none.")
+        )
     return Finding(
         "means",
         _("Mean ratings"),
-        [mean_sentence(name, by_panel[panel][WHOLE_SET]) for panel, name in panel_names().items()],
+        sentences,
         Table(title, [*columns, experts, _("Experts’ SD"), others, _("Non-experts’ SD")], rows, note, decimals=2),
         Chart(_("%(title)s, with 95%% intervals") % {"title": title}, series, y_range=RATING_RANGE, size=WIDE),
     )

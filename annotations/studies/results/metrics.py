@@ -28,6 +28,8 @@ from ml.statistics.agreement import holm
 from ml.statistics.correlation import Correlation, kendall, pearson, spearman
 from ml.statistics.results import SIGNIFICANCE, NotEnoughData
 
+SMOOTHED = 0.05  # a score under this is shown as 0.0
+
 ByMetric = Mapping[str, Correlation | NotEnoughData]
 
 
@@ -89,6 +91,11 @@ def _across_titles(rated: Observations, whose: str) -> Finding:
     parts = ("%s", _("%s from"), _("%s to"), _("p of %s"))
     columns = [_("Metric"), "n", *(part % symbol for symbol in "rρτ" for part in parts)]
     note = _("Pearson’s r, Spearman’s ρ and Kendall’s τ, each with its 95% interval and its uncorrected p-value.")
+    if any(0 < (score or 0) < SMOOTHED for score in scores["bleu4"]):
+        note += " " + _(
+            "Where no run of n words matches, BLEU-n is smoothed to nearly 0. ρ and τ still rank those values, which "
+            "reflect shorter matches."
+        )
     note = " ".join([note, *_lacking(kendalls, points)])
     series = [
         with_bars(name, list(METRICS.values()), [_cells(r)[0] for r in results.values()], list(results.values()))
@@ -103,7 +110,11 @@ def _verdict(found: ByMetric, symbol: str, points: str) -> str:
     if not known:
         return " ".join(_lacking(found, points))
     best = max(known, key=lambda metric: known[metric].value)
-    related = [METRICS[metric] for metric, p in _corrected(found).items() if p < SIGNIFICANCE]
+    related = [
+        METRICS[metric] if known[metric].value > 0 else _("%(metric)s (inversely)") % {"metric": METRICS[metric]}
+        for metric, p in _corrected(found).items()
+        if p < SIGNIFICANCE
+    ]
     if related:
         text = _(
             "%(best)s has the highest correlation with the ratings (%(symbol)s = %(value)s, %(interval)s, n = %(n)s), "

@@ -17,6 +17,7 @@ class Title:
     scores: dict[str, float]
     painting_key: str
     painting_id: int | None
+    is_withdrawn: bool | None  # by undoing its import, so that it has no page
     sha256: str | None
     real_title: str
     group: str
@@ -24,7 +25,7 @@ class Title:
 
     @property
     def url(self) -> str:
-        return reverse("review:painting", args=[self.painting_id]) if self.painting_id else ""
+        return reverse("review:painting", args=[self.painting_id]) if self.painting_id and not self.is_withdrawn else ""
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,8 @@ class Observations:
 
 
 def titles_of(study: Study) -> list[Title]:
-    of_painting = (
-        f"sampled__{name}" for name in ("key", "painting", "image__sha256", "real_title", "group", "held_out")
-    )
+    names = "key", "painting", "painting__withdrawn", "image__sha256", "real_title", "group", "held_out"
+    of_painting = (f"sampled__{name}" for name in names)
     titles = [Title(*row) for row in study.items.values_list("pk", "title", "sources", "scores", *of_painting)]
     places = {name: place for place, name in enumerate(study.groups)}
     return sorted(titles, key=lambda title: (places[title.group], title.painting_key, title.text))

@@ -52,7 +52,12 @@ def _spread(rated: Observations) -> Finding:
     )
 
 
-def _panels(rated: Observations) -> Finding:
+def _panels(everything: Observations) -> Finding:
+    # Or a panel that has got further through the deck would differ by its titles, not by its eye.
+    common = np.intersect1d(*(everything.by_panel(panel).ratings.item for panel in Panel))
+    rated, heading = everything.where(np.isin(everything.ratings.item, common)), _("Experts against non-experts")
+    if not len(common):
+        return Finding("panels", heading, [_("Not enough data: no title has been rated by both panels.")])
     both = [rated.by_panel(panel).ratings for panel in Panel]
     samples = {
         _("Each rater’s mean"): [ratings.means_by(ratings.rater)[1] for ratings in both],
@@ -66,18 +71,22 @@ def _panels(rated: Observations) -> Finding:
         if isinstance(test, RankTest)
     ]
     note = _(
-        "Rely on the first row: only raters are independent of each other. The others are for comparison with studies "
-        "that pooled their ratings, and their p-values can mislead. A row that is missing lacks four values in each "
-        "panel, or has none that differ."
+        "Only raters are independent of each other, so rely on the test of their means alone. The others are for "
+        "comparison with studies that pooled their ratings, and their p-values can mislead. A row that is missing has "
+        "too few values, or none that differ."
     )
-    columns = [_("Values compared"), *map(str, Panel.labels), "U", _("Experts higher, % of pairs"), "p"]
+    columns = [_("Values compared"), _("Experts, n"), _("Non-experts, n"), "U", _("Experts higher, % of pairs"), "p"]
     table = Table(_("Experts against non-experts, by Mann–Whitney U"), columns, rows, note) if rows else None
     sentences = [_rank_sentence(next(iter(tests.values())))]
     is_expert = rated.is_expert[rated.ratings.rater]
     if isinstance(gap := attempt(intervals.difference, rated.ratings, is_expert, ~is_expert), Estimate):
         text = _("The experts’ mean minus the non-experts’ is %(gap)s points (%(interval)s).")
         sentences.append(text % {"gap": number(gap.value), "interval": interval(gap)})
-    return Finding("panels", _("Experts against non-experts"), sentences, table)
+    if len(rated.ratings) < len(everything.ratings):
+        sentences.append(
+            _("Titles that only one panel rated are left out, which leaves %(count)s.") % {"count": len(common)}
+        )
+    return Finding("panels", heading, sentences, table)
 
 
 def _rank_sentence(test: RankTest | NotEnoughData) -> str:

@@ -26,6 +26,7 @@ from ml.statistics.results import NotEnoughData
 
 MOST_POINTS = 1_000
 DISAGREEMENTS_EACH_WAY = 5
+SMALLEST_GAP = 10  # percent of the titles: neighbouring ranks are no disagreement
 SIZE = (7.5, 4.6)
 
 Groups = dict[str, tuple[float | None, dict[str, float]]]  # each one's ratings as a percentage, and its metrics
@@ -85,10 +86,10 @@ def _disagreements(points: list[tuple[Title, float]], metric: str, whose: str) -
     heading = _("Where people and %(metric)s disagree most") % {"metric": name}
     # Rounded as they are shown, since a smoothed 0.0001 is no verdict of the metric's.
     leads = rank_gaps([mean for _title, mean in points], [round(title.scores[metric], 1) for title, _mean in points])
-    widest = np.argsort(-np.abs(leads), kind="stable")
-    chosen = [row for side in (1, -1) for row in widest[side * leads[widest] > 0][:DISAGREEMENTS_EACH_WAY]]
+    wide = np.argsort(-np.abs(leads), kind="stable")[: np.count_nonzero(np.abs(leads) >= SMALLEST_GAP)]
+    chosen = [row for side in (1, -1) for row in wide[side * leads[wide] > 0][:DISAGREEMENTS_EACH_WAY]]
     if not chosen:
-        return Finding(key, heading, [_("No title ranks higher by one than by the other, ties apart.")])
+        return Finding(key, heading, [_("No title ranks much higher by one than by the other, ties apart.")])
     cards = []
     rows: list[list[Cell]] = []
     for row in chosen:

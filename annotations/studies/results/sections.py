@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from annotations.core.tables import Cell, Table
 from annotations.studies.models import ANCHORS, Panel, Rating, Study, source_name
+from annotations.studies.oversight import flagged_yet_counted, progress_of_raters
 from annotations.studies.results import groups, metrics, panels, sources
 from annotations.studies.results.findings import Choice, Finding
 from annotations.studies.results.observations import Observations, versions_of
@@ -72,6 +73,7 @@ def methods(study: Study) -> dict[str, Any]:
         "versions": versions_of(study),
         "anchors": ANCHORS.items(),
         "screening": screening,
+        "flagged": flagged_yet_counted(progress_of_raters(study)),
         "scipy": installed_version("scipy"),
         "items": study.items.count(),
         "excluded": study.raters.filter(excluded=True).prefetch_related("exclusions").order_by("pk"),

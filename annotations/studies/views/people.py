@@ -86,7 +86,7 @@ def raters(request: UserRequest, study: Study) -> HttpResponse:
     found = [
         progress
         for progress in oversight.progress_of_raters(study)
-        if query.casefold() in f"{progress.rater} {progress.rater.name} {progress.rater.completion_code}".casefold()
+        if query.casefold() in f"{progress.rater} {progress.rater.name} {progress.rater.own_code}".casefold()
     ]
     found.sort(key=lambda progress: not (progress.flags or progress.rater.excluded))
     context = {"study": study, "tab": "raters", "query": query, "page": page_of(request, found, RATERS_PER_PAGE)}

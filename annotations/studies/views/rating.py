@@ -100,7 +100,7 @@ def terms(titles: int) -> dict[str, Any]:
 @through_link
 @require_POST
 def send(request: HttpRequest, link: Link, rater: Rater | None, seat: str, place: int) -> HttpResponse:
-    rater, form = _seated(link, rater, seat, place), AnswerForm(request.POST)
+    rater, form = _seated(rater, seat), AnswerForm(request.POST)
     if not form.is_valid():
         return JsonResponse({"error": form.errors.as_text()}, status=400)
     rating.record_answer(rater=rater, place=place, answer=form.answer, seconds=form.cleaned_data["seconds"])
@@ -110,7 +110,7 @@ def send(request: HttpRequest, link: Link, rater: Rater | None, seat: str, place
 @through_link
 @require_safe
 def picture(request: HttpRequest, link: Link, rater: Rater | None, seat: str, place: int) -> HttpResponse:
-    rater = _seated(link, rater, seat, place)
+    rater = _seated(rater, seat)
     try:
         response = HttpResponse(rating.picture_at(link, rater, place), content_type="image/jpeg")
     except FileNotFoundError:
@@ -124,10 +124,10 @@ def withdraw(request: HttpRequest, link: Link, rater: Rater | None) -> HttpRespo
     """Works after the study has closed, and through a revoked link."""
     if rater is None:
         return redirect(link)
+    context = {"link": link, "study": link.study, "rater": rater}
     if request.method != "POST":
-        return render(request, "studies/rater/withdraw.html", {"link": link, "study": link.study})
-    response = _without_cookie(render(request, "studies/rater/withdrawn.html"), link)
-    response.headers["Clear-Site-Data"] = '"storage"'
+        return render(request, "studies/rater/withdraw.html", context)
+    response = _without_cookie(render(request, "studies/rater/withdrawn.html", context), link)
     rating.erase_rater(rater=rater)
     return response
 
@@ -157,9 +157,8 @@ def _key(text: str) -> str:
     return text if re.fullmatch(SECRET_PATTERN, text) else ""
 
 
-def _seated(link: Link, rater: Rater | None, seat: str, place: int) -> Rater:
-    rating.check_open(link)
-    if rater is None or rater.seat != seat or place >= len(rater.hand):
+def _seated(rater: Rater | None, seat: str) -> Rater:
+    if rater is None or rater.seat != seat:
         raise Refusal(_("This page is out of date. Open your link again."))
     return rater
 

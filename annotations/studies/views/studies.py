@@ -82,7 +82,7 @@ def show(request: UserRequest, study: Study) -> HttpResponse:
         raters = oversight.progress_of_raters(study)
         context |= {
             "progress": oversight.progress_table(study, raters),
-            "flagged": sum(bool(progress.flags) and not progress.rater.excluded for progress in raters),
+            "flagged": oversight.flagged_yet_counted(raters),
             "comments": Rating.objects.filter(rater__study=study).exclude(comment="").count(),
         }
     return render(request, "studies/study.html", context)

@@ -19,7 +19,8 @@ COMMENTS_PER_PAGE = 100
 
 @of_a_study
 def titles(request: UserRequest, study: Study) -> HttpResponse:
-    paintings = study.paintings.select_related("image").prefetch_related(Prefetch("items", rated_items(study)))
+    items = Prefetch("items", rated_items(study))
+    paintings = study.paintings.select_related("image", "painting").prefetch_related(items)
     if group := request.GET.get("group"):
         paintings = paintings.filter(group=one_line(group))
     context = {

@@ -8,7 +8,7 @@ from annotations.collection.models import Painting
 from annotations.collection.services import set_deleted
 from annotations.core.errors import Refusal
 from annotations.studies import design, preparation, tidy
-from annotations.studies.models import DECOY, REAL, WHOLE_SET, Sampling, Stage, Study
+from annotations.studies.models import DECOY, REAL, WHOLE_SET, Sampling, Stage, Study, key_of
 from annotations.suggestions.recipes import RECIPES
 from annotations.training.services import start_training
 from ml.engines import ScoredTitle
@@ -72,7 +72,9 @@ def test_the_default_is_five_held_out_paintings_from_each_group_by_the_seed(ada,
     assert "w6" not in sampled_keys(prepared(ada, per_group=200))
 
     Painting.objects.update(style="")
-    assert prepared(ada, versions=["starter", "titles-1"]).paintings.count() == 13
+    short = prepared(ada, versions=["starter", "titles-1"])
+    assert short.paintings.count() == 13
+    assert "50 were asked for, but no more are held out." in short.notes
     made_up = prepared(ada, size=15)
     assert made_up.paintings.filter(painting__split="train").count() == 2
     assert "2 are from the training set" in " ".join(made_up.notes)
@@ -151,6 +153,10 @@ def test_an_empty_collection_says_what_to_do(ada, with_encoder):
     assert "No held-out painting has a title" in ada.client.get(study.get_absolute_url()).text
     ada.client.post(reverse("studies:delete", args=[study.pk]))
     assert not Study.objects.exists()
+
+
+def test_the_blank_sheet_does_not_name_a_painting_by_its_file():
+    assert key_of(Painting(pk=7, file_name="The Night Watch.jpg")) == "painting #7"
 
 
 def test_a_study_in_which_people_took_part_cannot_be_deleted(study, link, stranger):

@@ -1,12 +1,15 @@
 import io
+import re
 
 import pytest
 from django.urls import reverse
 from PIL import Image
 
 from annotations.collection.services import set_deleted
+from annotations.core.errors import Refusal
 from annotations.studies import design, links, oversight
 from annotations.studies.models import DECOY, REAL, Link, Panel, Rater, Rating
+from annotations.studies.rating import Answer, record_answer
 from annotations.studies.results.observations import Observations
 from tests.helpers import edit, import_rows
 from tests.simulated_studies import simulated_study
@@ -48,11 +51,22 @@ def test_a_retry_stores_one_rating_and_a_late_one_undoes_no_change(link, strange
     assert list(Rating.objects.values_list("score", "seconds")) == [(5, 1)]
 
 
-@pytest.mark.parametrize("bad", [{"score": 6}, {"score": ""}, {"seconds": "nan"}, {"comment": "a" * 2001}])
-def test_a_bad_answer_is_refused_with_its_reason(link, stranger, bad):
-    response = stranger(link).begin().answer(0, **{"score": 3} | bad)
-    assert response.status_code == 400
-    assert next(iter(bad)) in response.json()["error"]
+def test_a_bad_answer_is_refused_with_its_reason(link, stranger):
+    rater = stranger(link).begin()
+    for bad in ({"score": 6}, {"score": ""}, {"seconds": "nan"}, {"comment": "a" * 2001}):
+        response = rater.answer(0, **{"score": 3} | bad)
+        assert response.status_code == 400
+        assert next(iter(bad)) in response.json()["error"]
+    assert stored() == []
+
+
+def test_the_service_itself_refuses_a_place_outside_the_hand_and_a_closed_study(study, link, stranger):
+    stranger(link).begin()
+    rater = Rater.objects.select_related("link__study").get()
+    design.close_study(study=study)
+    for place, reason in ((-1, "no such title"), (12, "no such title"), (0, "has closed")):
+        with pytest.raises(Refusal, match=reason):
+            record_answer(rater=rater, place=place, answer=Answer(3, "", 1), seconds=None)
     assert stored() == []
 
 
@@ -150,6 +164,15 @@ def test_a_cap_turns_newcomers_away_and_lets_others_finish(link, stranger):
     assert "C0DE" in first.answer_all(3).open().text
 
 
+def test_a_rater_who_shares_the_completion_code_can_still_be_found_and_erased(ada, study, link, stranger):
+    links.set_terms(link=link, cap=None, completion_code="C0DE")
+    stranger(link).begin()
+    quoted = re.search("quote <code>(.+?)<", stranger(link).begin().answer_all(3).open().text)[1]
+    (found,) = ada.client.get(reverse("studies:raters", args=[study.pk]), {"q": quoted}).context["page"]
+    ada.client.post(reverse("studies:erase", args=[study.pk, found.rater.pk]))
+    assert (Rater.objects.get().pseudonym, stored()) == ("E1", [])
+
+
 def test_a_revoked_link_or_a_closed_study_takes_nothing_and_says_why(study, link, stranger):
     rater = stranger(link).begin()
     links.set_revoked(link=link, revoked=True)
@@ -175,7 +198,9 @@ def test_a_workers_id_comes_in_the_link_and_opens_nobodys_ratings(ada, study, li
 
 
 def test_a_shared_tablet_is_handed_to_the_next_rater(link, stranger):
-    rater = stranger(link).begin().answer_all(4)
+    rater = stranger(link).begin()
+    assert "hand-over/" in rater.client.get(f"{rater.link}withdraw/").text  # for one who stops halfway
+    assert "hand-over/" in rater.answer_all(4).open().text
     rater.post(f"{rater.link}hand-over/")
     assert [question["answer"] for question in rater.begin().questions] == [None] * 12
     assert (Rater.objects.count(), Rating.objects.count()) == (2, 12)
@@ -195,20 +220,12 @@ def test_an_account_finds_the_studies_open_to_it(ada, rita, study, paintings):
     )
 
 
-@pytest.mark.parametrize(
-    ("url", "is_local"),
-    [
-        ("http://127.0.0.1:8000", True),
-        ("http://[::1]", True),
-        ("http://localhost", True),
-        ("https://localhost.example", False),
-    ],
-)
-def test_the_page_says_when_a_link_works_only_here(ada, study, settings, url, is_local):
-    settings.BASE_URL = url
-    page = ada.client.get(reverse("studies:links", args=[study.pk])).text
-    assert f"{url}/rate/" in page
-    assert ("work only on this computer" in page) == is_local
+def test_the_page_says_when_a_link_works_only_here(ada, study, settings):
+    for url in ("http://127.0.0.1:8000", "http://[::1]", "http://localhost", "https://localhost.example"):
+        settings.BASE_URL = url
+        page = ada.client.get(reverse("studies:links", args=[study.pk])).text
+        assert f"{url}/rate/" in page
+        assert ("work only on this computer" in page) == (not url.endswith(".example"))
 
 
 def test_careless_raters_are_flagged_and_excluding_one_is_recorded_and_undone(ada, study, link, stranger):
@@ -223,7 +240,9 @@ def test_careless_raters_are_flagged_and_excluding_one_is_recorded_and_undone(ad
     assert "Give a reason" in ada.client.post(url, {"exclude": 1, "reason": " "}).text
     ada.client.post(url, {"exclude": 1, "reason": "Gave everything 5"})
     assert (len(Observations.of(study).ratings), Rating.objects.count()) == (24, 36)
-    assert "E3: Gave everything 5" in ada.client.get(reverse("studies:methods", args=[study.pk])).text
+    methods = ada.client.get(reverse("studies:methods", args=[study.pk])).text
+    assert "E3: Gave everything 5" in methods
+    assert "counted all the same: 1." in methods
     history = ada.client.post(url, {"reason": "Meant it"}, follow=True).text
     assert "Excluded by ada: Gave everything 5" in history
     assert "Counted again by ada: Meant it" in history

@@ -2,6 +2,7 @@ import csv
 import html
 import io
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,11 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from annotations.collection.undo import undo
+from annotations.studies import tidy
 from annotations.studies.models import DECOY, REAL, Panel, Rating
 from annotations.studies.results.findings import Choice
 from annotations.studies.results.observations import Observations
 from annotations.studies.results.sections import SECTIONS
 from ml.statistics.ratings import Ratings
+from tests.helpers import last_revisions
 from tests.simulated_studies import GROUPS, add_simulated_ratings, simulated_study
 
 
@@ -94,6 +98,57 @@ def test_a_shared_title_counts_for_both_versions(rated):
     assert found["differences"].sentences[0] == "starter and titles-1 gave the same titles."
 
 
+def test_panels_are_compared_on_the_titles_that_both_rated(rated):
+    whole = Observations.of(rated)
+    ratings, is_expert = whole.ratings, whole.is_expert[whole.ratings.rater]
+    # Everyone gives the first paintings 5 and the others 1 or 2, but the experts have seen only the first.
+    alike = replace(whole, ratings=replace(ratings, score=np.where(ratings.painting < 5, 5, 1 + ratings.item % 2)))
+    found = findings(alike.where(~is_expert | (ratings.painting < 5)))["panels"]
+    assert "the ratings do not vary" in found.sentences[0]
+    assert found.sentences[-1].endswith("which leaves 10.")
+
+    found = findings(whole.where(ratings.rater >= 3))["panels"]
+    assert "at least 3 raters in each panel" in found.sentences[0]
+    assert "Each rater’s mean" not in rows(found)
+    assert "first row" not in found.table.note
+
+
+def test_experts_who_rated_different_titles_are_not_simply_said_to_differ(rated):
+    whole = Observations.of(rated)
+    dealt = whole.where(whole.ratings.painting % 2 == whole.ratings.rater % 2)
+    for found, has_caveat in ((findings(whole), False), (findings(dealt), True)):
+        assert {"same titles" in found[key].sentences[-1] for key in ("experts", "pairs")} == {has_caveat}
+
+
+def test_an_inverse_relation_and_smoothed_scores_are_called_so(rated):
+    whole = Observations.of(rated)
+    assert "smoothed" not in findings(whole)["across-titles"].table.note
+    for title in whole.titles:
+        title.scores.update(bleu4=0.01 / title.scores["semantic"])
+    found = findings(whole)["across-titles"]
+    assert found.sentences[0].endswith("for BLEU-4 (inversely), Semantic.")
+    assert "smoothed" in found.table.note
+
+
+def test_neighbouring_ranks_are_no_disagreement(rated):
+    whole = Observations.of(rated).from_sources("starter")
+    ranks = whole.ratings.means_by(whole.ratings.item)[1].argsort(kind="stable").argsort()
+    for title, rank in zip(whole.rated_titles, ranks, strict=True):
+        title.scores.update(cider=float(rank ^ 1))  # swaps each with its neighbour
+    assert not findings(whole)["disagreements-with-cider"].cards
+
+
+def test_a_painting_whose_import_was_undone_keeps_its_picture_but_loses_its_link(ada, rated, paintings):
+    before = tidy.ratings_table(rated)
+    undo(by=ada, revisions=last_revisions())
+    assert tidy.ratings_table(rated) == before
+    assert ada.client.get(paintings[0].get_absolute_url()).status_code == 404
+    assert not any(title.url for title in Observations.of(rated).titles)
+    page = ada.client.get(reverse("studies:titles", args=[rated.pk])).text
+    assert paintings[0].get_absolute_url() not in page
+    assert paintings[0].image.sha256 in page
+
+
 def test_any_few_ratings_give_sentences_and_never_nan(rated):
     whole = Observations.of(rated)
     painting_of = dict(zip(whole.ratings.item, whole.ratings.painting, strict=True))
@@ -108,7 +163,7 @@ def test_any_few_ratings_give_sentences_and_never_nan(rated):
         cells = [
             (scale[rater * item % len(scale)], rater, item, painting_of[item]) for rater in raters for item in items
         ]
-        few = Observations(**vars(whole) | {"ratings": Ratings(*np.array(cells, int).reshape(-1, 4).T)})
+        few = replace(whole, ratings=Ratings(*np.array(cells, int).reshape(-1, 4).T))
         for finding in findings(few).values():
             assert finding.sentences
             text = " ".join([*finding.sentences, finding.table.as_csv() if finding.table else ""])
@@ -128,7 +183,9 @@ def test_an_empty_panel_and_a_constant_metric_are_named(ada):
         study.items.filter(pk=item.pk).update(scores=item.scores | {"bleu4": 0})
     found = findings(Observations.of(study))
     assert "Experts: not enough data, since there are no ratings." in found["means"].sentences
-    assert "at least 4 raters in each panel" in found["panels"].sentences[0]
+    one_group = Observations.of(study).by_group()[GROUPS[0]]
+    assert "share one style group" in findings(one_group)["means"].sentences[-1]
+    assert found["panels"].sentences == ["Not enough data: no title has been rated by both panels."]
     assert found["experts"].sentences == ["Not enough data: it takes at least 2 experts with 5 ratings or more."]
     assert "BLEU-4: not enough data, since the score is the same throughout." in found["across-titles"].table.note
 

@@ -32,6 +32,12 @@ def test_mann_whitney_on_the_worked_example_in_scipys_manual():
     assert (found.u, found.p, found.first_higher) == pytest.approx((17, 1 / 9, 17 / 20))
 
 
+def test_three_experts_can_be_compared_once_a_test_could_find_a_difference():
+    assert agreement.mann_whitney([1, 2, 3], [4, 5, 6, 7, 8]).p == pytest.approx(2 / 56)
+    with pytest.raises(NotEnoughData):
+        agreement.mann_whitney([1, 2, 3], [4, 5, 6, 7])
+
+
 @pytest.mark.filterwarnings("ignore:p-value")
 @pytest.mark.parametrize(
     ("second", "relation"), [([5, 5, 4, 5] * 5, "<"), ([1, 2, 3, 3] * 5, ">"), ([1, 2, 3, 3, 4] * 4, "=")]

@@ -38,8 +38,14 @@ def test_each_is_scipys_over_the_titles_that_have_a_score(ours, scipys):
     ratings, metric = simulated_metric(np.random.default_rng(0), 40, raters=3, strength=0.5, zeros=0.6)
     found, expected = ours([5, *ratings], [None, *metric]), scipys(ratings, metric)
     assert (found.value, found.p, found.n) == (expected.statistic, expected.pvalue, 40)
-    perfect = ours(range(6), range(6))
-    assert (perfect.low, perfect.high) == pytest.approx((1, 1))
+    assert ours(range(6), range(6)).high == pytest.approx(1)
+
+
+@pytest.mark.parametrize("method", [spearman, kendall])
+def test_a_few_ranks_in_perfect_order_are_no_certainty(method):
+    nearly, perfect, reverse = (method(range(5), ranks) for ranks in ([1, 0, 2, 3, 4], range(5), range(5, 0, -1)))
+    assert nearly.low < perfect.low < 0.5
+    assert (reverse.low, reverse.high) == pytest.approx((-1, -perfect.low))
 
 
 def test_intervals_cover_the_truth_for_a_simulated_metric_that_is_mostly_zero():
@@ -61,6 +67,10 @@ def test_too_little_says_what_is_lacking(method, ratings, metric, lack):
     with pytest.raises(NotEnoughData) as raised:
         method(ratings, metric)
     assert raised.value.lack == lack
+
+
+def test_points_on_a_line_leave_pearsons_r_no_doubt():
+    assert pearson(range(6), range(6)).low == pytest.approx(1)
 
 
 def test_a_tie_is_no_disagreement():
