@@ -54,7 +54,8 @@ def _spread(rated: Observations) -> Finding:
 
 def _panels(everything: Observations) -> Finding:
     # Or a panel that has got further through the deck would differ by its titles, not by its eye.
-    common = np.intersect1d(*(everything.by_panel(panel).ratings.item for panel in Panel))
+    by_experts, by_others = (everything.by_panel(panel).ratings.item for panel in Panel)
+    common = np.intersect1d(by_experts, by_others)
     rated, heading = everything.where(np.isin(everything.ratings.item, common)), _("Experts against non-experts")
     if not len(common):
         return Finding("panels", heading, [_("Not enough data: no title has been rated by both panels.")])
