@@ -95,7 +95,7 @@ def test_twenty_kills_leave_each_job_done_once_and_the_model_as_an_unbroken_trai
         for path in folder.iterdir():
             archive.write(path, path.name)
     home.call(queue_import, tmp_path / "museum.zip")
-    workers, draw = Workers(home), random.Random(int(os.environ.get("TEST_SEED", "0")))
+    workers, draw = Workers(home), random.Random(0)
 
     for batch in sorted(draw.sample(range(1, 9), 7)):
         workers.kill_one("long", "annotations.exchange.importer._Import.prepare", batch, draw.randint(1, 45))

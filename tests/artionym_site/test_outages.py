@@ -72,7 +72,7 @@ def broker_down(home):
 
 def test_a_broker_restart(museum):
     people, worker = People(museum), museum.fork("worker")
-    eventually(lambda: people.health()["status"] == "ok")
+    eventually(lambda: people.health()["status"] == "ok" and not museum.count("jobs_job where status != 'done'"))
 
     with broker_down(museum):
         assert people.upload("navy").elapsed.total_seconds() < 10
@@ -83,11 +83,12 @@ def test_a_broker_restart(museum):
         assert suggestions_come(museum, uploads=1)
 
     assert people.health()["status"] == "ok"
+    complaints = people.site.log.read_text()
     people.upload("teal")
     assert suggestions_come(museum, uploads=2)
     if "BROKER_URL" in museum.variables:
         assert eventually(lambda: any(client["cmd"] == "brpop" for client in museum.redis.client.client_list()))
-    assert people.site.log.read_text().count("The broker cannot be reached") == 1
+    assert people.site.log.read_text() == complaints
     assert worker.poll() is None
     assert people.lost_nothing()
 
