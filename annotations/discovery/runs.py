@@ -12,9 +12,12 @@ from annotations.core.errors import Refusal
 from annotations.discovery.descriptions import described
 from annotations.discovery.models import Part, Run
 from annotations.discovery.tasks import JOBS
+from annotations.jobs.foreground import is_orphaned, run_in_foreground
 from annotations.jobs.models import Batch, Priority
 from annotations.jobs.overview import Summary, summaries
+from annotations.jobs.runner import Runner
 from annotations.jobs.services import cancel, enqueue, jobs_of
+from ml.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def obstacle(part: Part) -> str:
 
 
 @transaction.atomic
-def start(*, by: User, part: Part, options: dict[str, Any]) -> Run:
+def start(*, by: User | None, part: Part, options: dict[str, Any]) -> Run:
     if reason := obstacle(part):
         raise Refusal(reason)
     if jobs_of(JOBS[part]).unfinished().exists():
@@ -55,6 +58,21 @@ def start(*, by: User, part: Part, options: dict[str, Any]) -> Run:
     Run.objects.filter(part=part).exclude(refusal="").delete()
     run = Run.objects.create(part=part, options=options, requested_by=by)
     enqueue(JOBS[part], [({"run_id": run.pk}, 1)], priority=Priority.NORMAL)
+    return run
+
+
+def run_here(*, part: Part, options: dict[str, Any], progress: Progress) -> Run:
+    """For a command, with no worker."""
+    runner = Runner()
+    with transaction.atomic():  # so that no worker takes the job first
+        if is_orphaned(jobs_of(JOBS[part]), JOBS[part].queue):
+            stop(part=part)
+        run = start(by=None, part=part, options=options)
+        runner.take(job := jobs_of(JOBS[part]).unfinished().get())
+    run_in_foreground(runner, job, progress)
+    run.refresh_from_db()
+    if run.refusal:
+        raise Refusal(run.refusal)
     return run
 
 

@@ -15,8 +15,7 @@ from annotations.core.http import page_of, redirect_back, reload_when
 from annotations.discovery import cards, decisions, runs
 from annotations.discovery.forms import FORMS
 from annotations.discovery.models import Candidate, MergeProposal, Part, ProposalQuerySet, Run
-from annotations.discovery.reports import experiments, words
-from annotations.discovery.reports.sections import Section
+from annotations.discovery.reports.outline import sections_of
 
 PROPOSALS_PER_PAGE = 15
 
@@ -32,7 +31,7 @@ def merges(request: UserRequest) -> HttpResponse:
 
 def results(request: UserRequest, part: Part) -> HttpResponse:
     standing = runs.standing(part)
-    return _page(request, part, standing, {"sections": _sections(standing.shown) if standing.shown else []})
+    return _page(request, part, standing, {"sections": sections_of(standing.shown) if standing.shown else []})
 
 
 def progress(request: UserRequest, part: str) -> HttpResponse:
@@ -73,12 +72,12 @@ def decide_merge(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def chart(request: UserRequest, pk: int, section: int, number: int) -> HttpResponse:
-    charts = _item(_sections(_finished(pk)), section).charts
+    charts = _item(sections_of(_finished(pk)), section).charts
     return render(request, "parts/chart.html", {"chart": _item(charts, number)})
 
 
 def table(request: UserRequest, pk: int, section: int, number: int, suffix: str) -> HttpResponse:
-    table = _item(_item(_sections(_finished(pk)), section).tables, number)
+    table = _item(_item(sections_of(_finished(pk)), section).tables, number)
     content, kind = (f"\ufeff{table.as_csv()}", "text/csv") if suffix == "csv" else (table.as_latex(), "text/x-tex")
     disposition = content_disposition_header(True, f"{slugify(table.title)[:60]}.{suffix}")
     return HttpResponse(content, content_type=f"{kind}; charset=utf-8", headers={"Content-Disposition": disposition})
@@ -142,10 +141,6 @@ def _decided(
 
 def _finished(pk: int) -> Run:
     return get_object_or_404(Run.objects.succeeded().filter(part__in=[Part.WORDS, Part.EXPERIMENTS]), pk=pk)
-
-
-def _sections(run: Run) -> list[Section]:
-    return words.sections(run.results) if run.part == Part.WORDS else experiments.sections(run.results)
 
 
 def _item(items: list[Any], number: int) -> Any:

@@ -7,10 +7,17 @@ from django.db import Error, connection
 from django.utils.translation import gettext as _
 
 from annotations.core.errors import Refusal
-from annotations.jobs.models import Job, Status
+from annotations.jobs.kinds import Queue
+from annotations.jobs.models import Job, JobQuerySet, Status, Worker
 from annotations.jobs.runner import BEAT_SECONDS, Runner
 from annotations.jobs.services import cancel
 from ml.progress import Progress
+
+
+def is_orphaned(jobs: JobQuerySet, queue: Queue) -> bool:
+    """None of them runs, and no worker is there to take one up, as after a command was killed."""
+    served = Worker.objects.alive().values_list("queues", flat=True)
+    return not jobs.alive().exists() and not any(queue in queues for queues in served)
 
 
 def run_in_foreground(runner: Runner, job: Job, progress: Progress) -> None:

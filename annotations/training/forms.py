@@ -1,11 +1,12 @@
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotations.core.errors import Refusal
+from annotations.core.forms import checked_options
 from annotations.core.text import distinct_lines, one_line
 from annotations.training.models import Policy
 from ml.training import Recipe
@@ -32,17 +33,7 @@ class SettingsForm(forms.Form):
 
 
 def checked_settings(recipe: Recipe[Any, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = {setting.name: setting.default for setting in fields(recipe.settings)}
-    if unknown := given.keys() - defaults.keys():
-        message = _("This engine has no setting “%(name)s”. It has: %(names)s.")
-        raise Refusal(message % {"name": min(unknown), "names": ", ".join(defaults)})
-    form = SettingsForm(recipe, defaults | dict(given))
-    for name in given:  # a checkbox would take any word but "false" for a tick
-        if isinstance(defaults[name], bool) and str(given[name]).lower() not in ("true", "false"):
-            form.add_error(name, _("Enter true or false."))
-    if not form.is_valid():
-        raise Refusal(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
-    return form.cleaned_data
+    return checked_options(partial(SettingsForm, recipe), given)
 
 
 class PolicyForm(forms.ModelForm):

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import TypeVar
 
 from annotations.collection.models import Split
 from annotations.suggestions.model_files import read_material, write_material
@@ -13,6 +14,8 @@ from annotations.suggestions.works import Facts, facts_of
 from annotations.training.labels import Labels, labels_of
 from annotations.training.models import Placement
 from annotations.training.splits import placed
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,7 @@ class Material:
                 family, split = places[facts.key]
                 rows.setdefault(family, Row(facts, split, labels[facts.key]))
         train, val, test = ([row for row in rows.values() if row.split == split] for split in Split.values)
-        # A sheet may mark only `train` and `val`, and then `test` holds just the few that came later.
-        val, judged = (val, test) if 2 * len(test) >= len(val) else ([], val + test)
+        val, judged = watched_and_judged(val, test)
         return cls(train, val, [row for row in judged if row.labels.references])
 
     @classmethod
@@ -54,6 +56,11 @@ class Material:
     def keep_with(self, version: ModelVersion) -> str:
         """Returns its fingerprint."""
         return write_material(version, json.dumps([_plain(self.train), _plain(self.val)]).encode())
+
+
+def watched_and_judged(val: list[Item], test: list[Item]) -> tuple[list[Item], list[Item]]:
+    # A sheet may mark only `train` and `val`, and then `test` holds just the few that came later.
+    return (val, test) if 2 * len(test) >= len(val) else ([], val + test)
 
 
 def seen_by(version: ModelVersion) -> set[int]:

@@ -1,5 +1,6 @@
 """Starting and stopping trainings."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -12,8 +13,9 @@ from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.core.errors import Refusal
-from annotations.jobs.kinds import Queue
-from annotations.jobs.models import Job, Priority, Worker
+from annotations.jobs.foreground import is_orphaned, run_in_foreground
+from annotations.jobs.models import Job, Priority
+from annotations.jobs.runner import Runner
 from annotations.jobs.services import cancel, enqueue, enqueue_once
 from annotations.suggestions.model_files import delete_files
 from annotations.suggestions.models import Decision, ModelVersion
@@ -23,6 +25,9 @@ from annotations.training import tasks
 from annotations.training.labels import count_labelled
 from annotations.training.models import Policy
 from annotations.training.trainer import GoesLive, refuse_too_few
+from ml.progress import Progress
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -60,6 +65,22 @@ def start_training(
     return version
 
 
+def train_here(*, kind: str, progress: Progress, **options: Any) -> ModelVersion:
+    """For a command, with no worker. It takes the options of `start_training`."""
+    runner = Runner()
+    with transaction.atomic():  # so that no worker takes the job first
+        earlier = unfinished_version(kind)
+        if earlier and is_orphaned(Job.objects.filter(pk=earlier.job_id or 0), tasks.train.queue):
+            logger.warning("Discarding the unfinished %s, which no worker is there to go on with.", earlier)
+            discard(version=earlier)
+        version = start_training(by=None, kind=kind, **options)
+        assert version.job is not None
+        runner.take(version.job)
+    run_in_foreground(runner, version.job, progress)
+    version.refresh_from_db()
+    return version
+
+
 def unfinished_version(kind: str) -> ModelVersion | None:
     return ModelVersion.objects.filter(kind=kind, finished_at=None).select_related("job").first()
 
@@ -71,17 +92,6 @@ def discard(*, version: ModelVersion) -> None:
         raise Refusal(_("%(version)s has finished meanwhile.") % {"version": version})
     cancel(jobs=Job.objects.filter(pk=version.job_id or 0))
     transaction.on_commit(partial(delete_files, version))
-
-
-def discard_if_orphaned(*, kind: str) -> ModelVersion | None:
-    """For a command, which may have no worker beside it to go on with a training that was killed."""
-    version = unfinished_version(kind)
-    if version is None or Job.objects.alive().filter(pk=version.job_id or 0).exists():
-        return None
-    if any(Queue.LONG in queues for queues in Worker.objects.alive().values_list("queues", flat=True)):
-        return None
-    discard(version=version)
-    return version
 
 
 def start_evaluation(*, version: ModelVersion) -> None:

@@ -12,6 +12,7 @@ from annotations.discovery.descriptions import described, descriptions_of
 from annotations.suggestions.engines import workshop
 from annotations.suggestions.pipeline import is_embedded
 from annotations.suggestions.works import facts_of, works_from
+from annotations.training.material import watched_and_judged
 from annotations.training.splits import IS_PLACED, assign_splits
 from ml.progress import Progress
 from ml.tags.mining.sampling import spread
@@ -48,8 +49,7 @@ def _parts(seed: int) -> list[list[int]]:
         family: (pk, split) for family, pk, split in placed.values_list("placement__family", "pk", "placement__split")
     }
     train, val, test = (sorted(pk for pk, split in firsts.values() if split == wanted) for wanted in Split.values)
-    if 2 * len(test) < len(val):  # a sheet may mark only `train` and `val`
-        val, test = [], val + test
+    val, test = watched_and_judged(val, test)
     data = Dataset(train, val).with_validation(seed)
     parts = [data.train, data.val, test]
     if any(len(part) < fewest for part, fewest in zip(parts, FEWEST, strict=True)):

@@ -1,12 +1,13 @@
 import re
 
 import pytest
+from django.core.management import CommandError
 
-from annotations.discovery.models import Run
+from annotations.discovery.models import Candidate, Run
 from annotations.jobs.kinds import Queue
 from annotations.jobs.models import Job
 from annotations.jobs.runner import Runner
-from tests.helpers import form_values, import_rows, run_jobs
+from tests.helpers import command, form_values, import_rows, run_jobs
 
 WORDS, EXPERIMENTS = "/discovery/words/", "/discovery/experiments/"
 
@@ -78,6 +79,17 @@ def test_quick_parts_do_not_wait_for_the_experiments_which_can_be_cancelled(desc
     assert [run.part for run in Run.objects.succeeded()] == ["words"]
     assert "Run the experiments" in cleo.client.post(f"{EXPERIMENTS}cancel/", follow=True).text
     assert not Job.objects.not_done().exists()
+
+
+def test_retrain_runs_a_part_without_a_worker_and_prints_it(collection):
+    collection(60)
+    printed = command("retrain", "tags", "--discover", "candidates")
+    assert all(label in printed for label in Candidate.objects.values_list("label", flat=True))
+    assert Candidate.objects.exists()
+    command("retrain", "tags", "--discover", "words", "--set", "support=0.2")
+    assert Run.objects.succeeded().get(part="words").options["support"] == 0.2
+    with pytest.raises(CommandError, match="support: Ensure this value is less"):
+        command("retrain", "tags", "--discover", "words", "--set", "support=2")
 
 
 def test_the_experiments_need_enough_paintings(collection, cleo):
