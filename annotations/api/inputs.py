@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
-from rest_framework.validators import ProhibitSurrogateCharactersValidator
+from rest_framework.fields import empty
 
 from annotations.review.forms.fields import MAX_ID, IdsField, LinesField
 
@@ -19,7 +18,7 @@ Form = TypeVar("Form", bound=forms.BaseForm)
 Values = dict[str, Any]
 
 MAX_LIST = 1_000  # as many as a page's form can send
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class _Strict(serializers.Field):
@@ -35,18 +34,14 @@ class _Strict(serializers.Field):
 
 class Text(_Strict, serializers.CharField):
     json_types = (str,)
-    default_error_messages = {"surrogate": gettext_lazy("Half of a surrogate pair is no character.")}
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"allow_blank": True, "trim_whitespace": False, **options})
-        # It looks at each character in turn, which would be much of an import's time.
-        self.validators = [v for v in self.validators if not isinstance(v, ProhibitSurrogateCharactersValidator)]
 
-    def to_internal_value(self, data: Any) -> str:
-        text = super().to_internal_value(data)
-        if not text.isascii() and _SURROGATE.search(text):
-            self.fail("surrogate")
-        return text
+    def run_validation(self, data: Any = empty) -> Any:
+        """DRF's checks, which word the refusals, would take a third of an import's time to find nothing."""
+        is_sound = type(data) is str and 0 < len(data) <= (self.max_length or len(data))
+        return data if is_sound and not _UNSTORABLE.search(data) else super().run_validation(data)
 
 
 class Whole(_Strict, serializers.IntegerField):

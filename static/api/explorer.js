@@ -15,5 +15,4 @@ SwaggerUIBundle({
   syntaxHighlight: false, // which needs inline styles
   docExpansion: "none",
   defaultModelsExpandDepth: -1,
-  deepLinking: true,
 });

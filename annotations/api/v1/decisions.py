@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import BadRequest
+from django.db import transaction
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
@@ -100,6 +101,7 @@ def deal_next_painting(request: TokenRequest, body: Values) -> Values:
 
 
 @operation(body=OneVerdict, gives=DecidedSerializer)
+@transaction.atomic
 def decide(request: TokenRequest, pk: int, body: Values) -> Values:
     """Decide on a painting's suggestions, and perhaps get the next.
 
