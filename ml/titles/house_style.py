@@ -98,7 +98,7 @@ def _is_ordinary(word: str, language: str) -> bool:
 
 
 def _spellings(careful: Sequence[str], language: str, title_case: bool) -> dict[str, str]:
-    spellings = {}
+    spellings: dict[str, str] = {}
     if not title_case:
         for word, _count in Counter(_inner_words(careful)).most_common():
             spellings.setdefault(word.lower(), word)

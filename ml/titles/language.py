@@ -55,13 +55,15 @@ def language_of(titles: Sequence[str]) -> str:
         return "ru"
     if script != "LATIN":
         return UNKNOWN
-    language = max(FUNCTION_WORDS, key=votes.__getitem__)
     # A few titles may lack function words altogether, and those of an unlisted language match some by chance.
     english = dictionary(ENGLISH)
     is_english = [word in english or word.title() in english for title in titles for word in tokens(title)]
-    if language == ENGLISH and sum(is_english) < 0.6 * len(is_english):
-        return UNKNOWN
-    return language
+    if sum(is_english) >= 0.8 * len(is_english):
+        return ENGLISH
+    language = max(FUNCTION_WORDS, key=votes.__getitem__)
+    if votes[language] >= 0.15 * len(titles):
+        return language
+    return ENGLISH if sum(is_english) >= 0.5 * len(is_english) else UNKNOWN
 
 
 @cache

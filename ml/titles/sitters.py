@@ -74,7 +74,8 @@ def names_sitter(title: str, style: HouseStyle, *, shows_people: bool = True) ->
             return True
     if _PORTRAIT.search(text) or _RANKS.intersection(found):
         return bool(names) or bool(regex.search(r"portrait of (?!(?:an?|the|two|three|young|old|\w*m[ae]n)\b)", text))
-    return shows_people and bool(names) and not _is_shared_subject(found, names)
+    has_full_name = any(word in _GIVEN_NAMES and following in names for word, following in pairwise(found))
+    return (shows_people or has_full_name) and bool(names) and not _is_shared_subject(found, names)
 
 
 def _is_name(word: str, style: HouseStyle) -> bool:

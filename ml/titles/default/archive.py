@@ -127,7 +127,7 @@ class Archive:
         mentioned, places = np.unique(wordings.col, return_inverse=True)
         support = np.bincount(places, wordings.data * (votes + regression.clip(0) / 2 + 1e-5)[wordings.row])
         pull = np.bincount(places, wordings.data * _manner(circle, by_the_artist, matches)[wordings.row])
-        kept = best_first(support + pull, NGRAMS)
+        kept = best_first(np.add(support, pull, dtype=np.float64), NGRAMS)
         slots = np.full(len(mentioned), -1)
         slots[kept] = np.arange(len(kept))
         counts = slots[places] >= 0
@@ -184,7 +184,7 @@ def _manner(circle: _Circle, by_the_artist: NDArray[np.bool_], matches: Vectors)
 
 def _on_grid(vectors: Vectors) -> Vectors:
     """Products of such unit vectors are exact in float32, so a work's titles never depend on its batch."""
-    return np.round(vectors * 2048) / 2048
+    return np.asarray(np.round(vectors * 2048) / 2048, np.float32)
 
 
 def _kernel(likeness: Vectors, same_artist: NDArray[np.bool_], same_style: NDArray[np.bool_]) -> NDArray[np.floating]:

@@ -27,7 +27,7 @@ _PARTICULARS = regex.compile(
     r"|(?:study|studies|sketch|design|cartoon) (?:for|to) (?!an? )\w+)\b"
 )
 _STRAY_LETTER = regex.compile(r"(?![dlsé])\p{Latin}")  # an initial, or what is left of a word that lost its accent
-_ONE_ARTISTS = regex.compile(r"\b(?:series|illustrations? (?:for|to)|from the|album|cycle)\b")
+_ONE_ARTISTS = regex.compile(r"\b(?:series|illustrations? (?:for|to)|album|cycle)\b")
 
 
 @dataclass
@@ -92,6 +92,7 @@ class _Censor:
         return (
             len(phrase) > LONGEST
             or is_malformed(text)
+            or "?" in text  # a doubt, or a letter lost in an export
             or bool(_PARTICULARS.search(" ".join(phrase)))
             or any(_STRAY_LETTER.fullmatch(word) and word not in self.grammar.function_words for word in phrase)
             or (names_sitter(text, self._style, shows_people=False) and not self._is_plainly_shared(tuple(phrase)))

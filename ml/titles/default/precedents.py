@@ -67,7 +67,7 @@ class Precedents:
     @classmethod
     def restore(cls, model: Model) -> "Precedents":
         arrays = {name: array.astype(np.float32) for name, array in model.under("precedents.").items()}
-        return cls(**model.facts["precedents"], **arrays)
+        return cls(**(model.facts["precedents"] | arrays))
 
     def stored(self) -> Model:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -47,6 +47,8 @@ def test_an_english_collection_may_prefer_sentence_case():
     [
         ([], "en"),
         (["Roses", "Winter"], "en"),
+        (["Roses", "Winter Evening", "Place de la Concorde", "Old Mill"], "en"),
+        (["Le Pont de l'Europe", "Femme à la rose", "Nature morte aux pommes", "Portrait de femme"], "fr"),
         (PORTUGUESE, "pt"),
         (["Stillleben mit Äpfeln", "Blick auf das Meer"], "de"),
         (["Сирень", "Зимний вечер"], "ru"),

@@ -12,6 +12,7 @@ ENGLISH = HouseStyle()
         *["madame cezanne", "Count Christoph I Of Baden", "portrait of walt whitman", "Mrs Green", "Lady Hamilton"],
         *["portrait of john", "portrait of rose", "Equestrian Portrait of Napoleon", "portrait of a. b. chase"],
         *["the artist s wife", "My Mother", "Portrait of a Man, Probably Isaac Massa", "Queen Charlotte"],
+        "thomas hobbes by the sea",
     ],
 )
 def test_a_title_that_announces_a_sitter_suits_no_picture(title):
