@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from safetensors import SafetensorError
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoProcessor
-from transformers.utils import logging as transformers_logging
 
 from ml.devices import device, fast_dtype, in_batches
 from ml.hub import ModelUnavailable
+from ml.pretrained import loading
 from ml.vectors import Vectors, unit
 
 MAX_ASPECT = 3  # a longer picture is unrecognisable once squeezed into a square
@@ -41,16 +40,9 @@ class Patches:
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        transformers_logging.disable_progress_bar()
-        transformers_logging.set_verbosity_error()
-        try:
+        with loading(folder):
             self._processor = AutoProcessor.from_pretrained(folder)
             model = AutoModel.from_pretrained(folder, dtype=fast_dtype(), use_safetensors=True)
-        except (OSError, ValueError, SafetensorError) as error:
-            raise ModelUnavailable(
-                f"The model in {folder} is damaged or incomplete. Replace that folder, or delete it if it "
-                f"was downloaded. ({error})"
-            ) from error
         if not (hasattr(model, "get_image_features") and hasattr(model, "get_text_features")):
             raise ModelUnavailable(f"The model in {folder} does not match images with text, as SigLIP does.")
         self._model = model.to(device()).eval().requires_grad_(False)

@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from ml.devices import device, in_batches
 from ml.hub import ModelUnavailable, model_folder
-from ml.metrics.pretrained import loading
+from ml.pretrained import loading
 from ml.progress import Progress, no_progress
 from ml.vectors import Vectors, unit
 

@@ -1,6 +1,6 @@
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import faults_of
 from tests.helpers import eventually, sheet
 from tests.ml.tags.paper.scenes import description, scene
 
@@ -21,7 +21,7 @@ def test_discover_approve_merge_and_undo(home, tmp_path, join):
     page.get_by_role("button", name="Find candidate tags").click()
     boat, gift = (page.get_by_role("form", name=name, exact=True) for name in ("boat", "gift"))
     expect(boat.locator("blockquote").first).to_have_text("There is a boat in it.")
-    assert Axe().run(page).violations_count == 0
+    assert faults_of(page) == []
     gift.get_by_role("button", name="Dismiss").click()
     expect(gift).to_contain_text("was dismissed")
     gift.get_by_role("button", name="Undo").click()
@@ -41,7 +41,7 @@ def test_discover_approve_merge_and_undo(home, tmp_path, join):
     page.get_by_role("button", name="Find tags to merge").click()
     pair = page.get_by_role("form", name="studies")
     expect(pair.locator("img")).to_have_count(6)
-    assert Axe().run(page).violations_count == 0
+    assert faults_of(page) == []
     pair.get_by_role("radio", name="study").check()
     pair.get_by_role("button", name="Merge").click()
     expect(pair).to_contain_text("studies → study")

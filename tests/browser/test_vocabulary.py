@@ -1,6 +1,6 @@
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import faults_of
 from tests.helpers import picture, sheet
 
 
@@ -20,7 +20,7 @@ def test_a_tag_is_renamed_merged_and_the_merge_undone(home, tmp_path, join):
     page.get_by_label("ship", exact=True).check()
     page.get_by_role("button", name="Compare and merge").click()
     expect(page.locator(".compared img")).to_have_count(4)
-    assert Axe().run(page).violations_count == 0
+    assert faults_of(page) == []
     page.get_by_role("radio", name="ship").check()
     page.get_by_role("button", name="Merge into").click()
     expect(counts).to_have_text(["3"])

@@ -18,7 +18,7 @@ from ml.devices import device, fast_dtype, in_batches
 from ml.engines import Pixels
 from ml.files import written_then_renamed
 from ml.hub import ModelUnavailable, model_folder, model_key
-from ml.metrics.pretrained import loading
+from ml.pretrained import loading
 from ml.progress import Progress
 from ml.training import Workshop
 

@@ -14,7 +14,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from ml.devices import device, fast_dtype
 from ml.engines import ScoredTitle
 from ml.hub import ModelUnavailable
-from ml.metrics.pretrained import loading
+from ml.pretrained import loading
 from ml.titles.vision_language.recipe import Settings
 
 OPENING = 'Title: "'  # put into the model's mouth, so that it neither chats nor thinks aloud
