@@ -68,7 +68,9 @@ def current_evaluation(version: ModelVersion, progress: Progress) -> Evaluation:
 def is_no_worse(evaluation: Evaluation) -> bool:
     """Than the version that is live now, on enough paintings to tell."""
     is_of_the_live_one = evaluation.rival == live_version(evaluation.version.kind)
-    return is_of_the_live_one and evaluation.paintings >= FEWEST_TO_COMPARE and evaluation.lead[0] >= 0
+    if not (is_of_the_live_one and evaluation.lead):
+        return False
+    return evaluation.paintings >= FEWEST_TO_COMPARE and evaluation.lead[0] >= 0
 
 
 def _basis(material: Material) -> str:

@@ -26,7 +26,9 @@ class SettingsForm(forms.Form):
         super().__init__(data, **options)
         for setting in fields(recipe.settings):
             kind, about = type(setting.default), setting.metadata
-            limits = {"min_value": about.get("least"), "max_value": about.get("most")} if kind in (int, float) else {}
+            limits: dict[str, Any] = {}
+            if kind in (int, float):
+                limits = {"min_value": about.get("least"), "max_value": about.get("most")}
             self.fields[setting.name] = _FIELDS[kind](
                 initial=setting.default, help_text=about.get("meaning", ""), required=bool(limits), **limits
             )

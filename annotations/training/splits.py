@@ -45,7 +45,9 @@ def assign_splits(progress: Progress, paintings: PaintingQuerySet | None = None)
     new = []
     for pk, image_id, sha256, asked in waiting:
         split = asked or _drawn_split(sha256)
-        new.append(Placement(pk, split, family=image_id, sketch=_sketch(sha256), image_id=image_id, asked_split=asked))
+        placement = Placement(painting_id=pk, image_id=image_id, asked_split=asked, split=split, family=image_id)
+        placement.sketch = _sketch(sha256)
+        new.append(placement)
         progress(_("Choosing the paintings to hold out"), len(new), len(waiting))
 
     every = [*old, *new]

@@ -3,14 +3,13 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import faults_of
 from tests.helpers import eventually
 from tests.small_museum import small_museum
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "preload": False}
 LOOKING_MS = 400  # the same answer again, any sooner, is taken for a double tap
 
 
@@ -33,9 +32,7 @@ def stranger(browser):
 
 
 def check(page):
-    violations = Axe().run(page, options=WCAG).response["violations"]
-    assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    assert faults_of(page) == []
 
 
 def look_at(page, number):
