@@ -12,6 +12,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 from rest_framework.fields import empty
 
+from annotations.core.text import one_line
 from annotations.review.forms.fields import MAX_ID, IdsField, LinesField
 
 Form = TypeVar("Form", bound=forms.BaseForm)
@@ -22,12 +23,12 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class _Strict(serializers.Field):
-    """DRF would take 75.40 for the text "75.4", and "no" for a boolean. Only in a query is everything text."""
+    """DRF would take 75.40 for the text "75.4", and "no" for a boolean. Outside JSON, everything is text."""
 
     json_types: tuple[type, ...]
 
     def to_internal_value(self, data: Any) -> Any:
-        if type(data) not in self.json_types and not isinstance(self.root, Query):
+        if type(data) not in self.json_types and not (type(data) is str and isinstance(self.root, Query | Upload)):
             self.fail("invalid")
         return super().to_internal_value(data)
 
@@ -42,6 +43,13 @@ class Text(_Strict, serializers.CharField):
         """DRF's checks, which word the refusals, would take a third of an import's time to find nothing."""
         is_sound = type(data) is str and 0 < len(data) <= (self.max_length or len(data))
         return data if is_sound and not _UNSTORABLE.search(data) else super().run_validation(data)
+
+
+class Line(Text):
+    """For a list that a form takes one to a line, where a line break would make two items of one."""
+
+    def run_validation(self, data: Any = empty) -> Any:
+        return one_line(super().run_validation(data))
 
 
 class Whole(_Strict, serializers.IntegerField):
@@ -135,7 +143,7 @@ class Posted(dict[str, Any]):
 
 def validated(form: Form) -> Form:
     if not form.is_valid():
-        raise ValidationError({name: list(errors) for name, errors in form.errors.items()})
+        raise ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
     return form
 
 
@@ -152,7 +160,7 @@ def _like(field: forms.Field, limits: Values, **options: Any) -> serializers.Fie
         case IdsField():
             return ListOf(Whole(), **options)
         case LinesField() | forms.MultipleChoiceField():
-            return ListOf(Text(), **options)
+            return ListOf(Line(), **options)
         case forms.ChoiceField() if choices := [value for value, _label in field.choices if value]:  # type: ignore[misc, union-attr]
             return serializers.ChoiceField(choices, allow_blank=not field.required, **options)
     return Text(max_length=getattr(field, "max_length", None), **options)

@@ -3,7 +3,7 @@
 import inspect
 from functools import cache
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.generators import SchemaGenerator
@@ -16,7 +16,7 @@ from annotations.accounts.models import Role
 from annotations.api.access import BearerToken
 from annotations.api.inputs import Input
 from annotations.api.middleware import CODES
-from annotations.api.operations import Operation
+from annotations.api.operations import Operation, Resource
 from annotations.api.outputs import Texts
 from annotations.api.v1.history import RevisionSerializer
 from annotations.api.v1.rating import KEY_HEADER
@@ -48,7 +48,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 class OperationSchema(AutoSchema):
     @property
     def _operation(self) -> Operation:
-        return self.view.operations[self.method.lower()]
+        return cast(Resource, self.view).operations[self.method.lower()]
 
     def get_operation_id(self) -> str:
         return self._operation.handler.__name__
@@ -59,7 +59,7 @@ class OperationSchema(AutoSchema):
     def get_summary(self) -> str:
         return self._docstring()[0].removesuffix(".")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         roles = ", ".join(role for role in Role.values if role in self._operation.roles)
         who = f"Roles: {roles}." if self._operation.login_required else "It needs no token."
         return f"{self._docstring()[1]}\n\n{who}".strip()

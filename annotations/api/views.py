@@ -51,7 +51,7 @@ def revoke(request: UserRequest, pk: int) -> HttpResponse:
 @open_to(*Role)
 @require_safe
 @csp_update({"img-src": [SELF, "data:", "blob:"]})  # its icons, and the pictures that calls return
-def explorer(request: UserRequest) -> HttpResponse:
+def explorer(request: HttpRequest) -> HttpResponse:
     return render(request, "api/explorer.html")
 
 

@@ -4,13 +4,14 @@ from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
 
 from annotations.api.access import TokenRequest
-from annotations.api.inputs import Text, Upload, Values
+from annotations.api.inputs import Text, Upload, Values, Whole
 from annotations.api.operations import operation
 from annotations.api.v1.imports import ReportSerializer, imported
 from annotations.api.v1.paintings import PaintingSerializer, painting_by_id
 from annotations.collection import services, views
 from annotations.core.errors import Refusal
 from annotations.core.text import one_line
+from annotations.exchange.imports import change_for_upload
 from annotations.exchange.records import Source
 from annotations.exchange.sources import picture_record
 from annotations.review.forms.painting import ImageForm
@@ -25,6 +26,7 @@ class Picture(Upload):
 
 class NewPicture(Picture):
     folder = Text(default="", help_text="Where it lay. It tells apart records that name files of the same name.")
+    change = Whole(required=False, help_text="That of your last upload, so that all can be undone as one.")
 
 
 @operation(body=NewPicture, gives=ReportSerializer)
@@ -36,7 +38,8 @@ def upload_picture(request: TokenRequest, body: Values) -> Values:
     file, folder = body["picture"], one_line(body["folder"])
     record = picture_record(Path(file.temporary_file_path()), file.name, within=folder)
     record.file_as_written = Path(folder, file.name).as_posix()
-    return imported(request, Source(record.place, [record]))
+    change = change_for_upload(by=request.user, name=record.place, earlier_id=body.get("change"))
+    return imported(Source(record.place, [record]), change)
 
 
 @operation(body=Picture, gives=PaintingSerializer)

@@ -11,6 +11,7 @@ from annotations.api.operations import operation
 from annotations.api.outputs import Paging, Ready, Texts, paged, pages_of
 from annotations.api.v1.jobs import JobId
 from annotations.collection.models import Action, Change
+from annotations.collection.outcomes import Outcome
 from annotations.core.text import one_line
 from annotations.exchange import imports, transfers
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, BadCell, any_text, kept_heading
@@ -19,7 +20,7 @@ from annotations.exchange.forms import ImportForm
 from annotations.exchange.importer import import_records
 from annotations.exchange.mapping import USES
 from annotations.exchange.models import Import, ImportRow
-from annotations.exchange.records import Outcome, Record, Source
+from annotations.exchange.records import Record, Source
 from annotations.review.forms.painting import PaintingForm
 
 MAX_RECORDS = 10_000
@@ -28,6 +29,7 @@ MAX_RECORDS = 10_000
 class ResultSerializer(serializers.Serializer):
     outcome = serializers.ChoiceField(Outcome.values)
     painting = serializers.IntegerField(allow_null=True)
+    has_conflict = serializers.BooleanField(help_text="A cataloger’s value was kept against the record’s.")
     remarks = Texts()
 
 
@@ -62,7 +64,7 @@ class RowSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = ImportRow
-        fields = ["place", "label", "outcome", "remarks", "differences", "painting", "lacks_picture"]
+        fields = ["place", "label", "outcome", "remarks", "differences", "painting", "lacks_picture", "has_conflict"]
 
 
 class NewRecord(Input):
@@ -105,7 +107,8 @@ def import_paintings(request: TokenRequest, body: Values) -> Values:
     """
     place = _("record %(index)s")
     records = [_record(place % {"index": index}, given) for index, given in enumerate(body["records"])]
-    return imported(request, Source(one_line(body["name"]), records), dry_run=body["dry_run"])
+    source = Source(one_line(body["name"]), records, came_without_pictures=True)
+    return imported(source, Change(action=Action.IMPORT, user=request.user, note=source.name), dry_run=body["dry_run"])
 
 
 @operation(body=ImportFiles, gives=ImportSerializer, status=202)
@@ -155,13 +158,15 @@ def discard_import(request: TokenRequest, pk: int) -> None:
     transfers.discard(transfer=get_object_or_404(Import, pk=pk))
 
 
-def imported(request: TokenRequest, source: Source, *, dry_run: bool = False) -> Values:
-    change = Change(action=Action.IMPORT, user=request.user, note=source.name)
-    results = import_records(source, by=request.user, dry_run=dry_run, change=change)
+def imported(source: Source, change: Change, *, dry_run: bool = False) -> Values:
+    results = import_records(source, by=change.user, dry_run=dry_run, change=change)
     return {
         "change": change.pk,
         "counts": dict.fromkeys(Outcome.values, 0) | Counter(result.outcome.value for result in results),
-        "results": [{"outcome": r.outcome, "painting": r.painting_id, "remarks": r.remarks} for r in results],
+        "results": [
+            {"outcome": r.outcome, "painting": r.painting_id, "has_conflict": r.has_conflict, "remarks": r.remarks}
+            for r in results
+        ],
     }
 
 
@@ -175,7 +180,8 @@ def _record(place: str, given: Values) -> Record:
             if name == "other_columns":
                 others |= {kept_heading(one_line(heading)): any_text(text) for heading, text in value.items()}
             elif isinstance(value, list):
-                items = dict.fromkeys(filter(None, FIELDS[name].read(joined(value))))
+                cell = joined([*value, ""])  # with a bar in it, a semicolon parts nothing
+                items = dict.fromkeys(filter(None, FIELDS[name].read(cell)))
                 values[name] = sorted(items) if name == "tags" else list(items)
             else:
                 values[name] = value if isinstance(value, bool) else FIELDS[name].read(value)

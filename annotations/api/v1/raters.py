@@ -10,7 +10,7 @@ from rest_framework import serializers
 from annotations.accounts.access import open_to
 from annotations.accounts.models import Role
 from annotations.api.access import TokenRequest
-from annotations.api.inputs import Flag, Input, ListOf, Text, Values, validated
+from annotations.api.inputs import Flag, Input, Line, ListOf, Values, validated
 from annotations.api.operations import operation
 from annotations.api.outputs import Paging, Texts, paged, pages_of
 from annotations.api.v1.studies import study_or_404
@@ -58,7 +58,7 @@ class OpenLink(Input):
 class Invitations(Input):
     form_fields = InviteForm.base_fields
     needs = ["panel"]
-    invitees = ListOf(Text(), help_text="Their names.")
+    invitees = ListOf(Line(), help_text="Their names.")
 
 
 class LinkEdit(Input):

@@ -95,4 +95,4 @@ def rank_paintings_for_tag(request: TokenRequest, query: Values) -> Values:
 
 def offered(painting: Painting) -> ReviewForm | None:
     offer = None if painting.deleted else offer_for(painting)
-    return offer and ReviewForm(painting, offer)
+    return ReviewForm(painting, offer) if offer else None

@@ -13,7 +13,7 @@ from annotations.collection import artists, services, vocabulary
 from annotations.collection.completion import tags_matching
 from annotations.collection.models import Change, PaintingTag, Tag
 from annotations.collection.names import find_tags
-from annotations.collection.terms import Outcome
+from annotations.collection.outcomes import Outcome
 from annotations.core.http import under_its_own_name
 from annotations.exchange.vocabulary import loading
 from annotations.exchange.vocabulary.views import LoadForm

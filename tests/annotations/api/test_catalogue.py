@@ -4,7 +4,7 @@ import io
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from annotations.collection.models import Painting, Tag
@@ -107,7 +107,7 @@ def test_records_are_reported_one_by_one_and_undone_as_one(cataloger, carl, pain
     records = [
         {"museum_id": "new", "title": "New", "tags": ["a|b", "c; d"], "date": "c. 1615"},
         {"museum_id": "p0", "date": "1869"},
-        {"museum_id": "p1", "style": "Cubism"},
+        {"museum_id": "p1", "style": "Cubism", "tags": ["garden"]},
         {"museum_id": "long", "title": "x" * 2001},
         {"title": "No key"},
     ]
@@ -116,7 +116,7 @@ def test_records_are_reported_one_by_one_and_undone_as_one(cataloger, carl, pain
     report = cataloger("POST", "paintings/import/", {"records": records})
     assert [r["outcome"] for r in report["results"]] == ["added", "updated", "unchanged", "refused", "refused"]
     assert report["counts"] == preview["counts"] == {"added": 1, "updated": 1, "unchanged": 1, "refused": 2}
-    assert "cataloger" in report["results"][2]["remarks"][0]
+    assert [result["has_conflict"] for result in report["results"][:3]] == [False, False, True]
     assert tags_of(Painting.objects.get(museum_id="new")) == ["a|b", "c; d"]
     assert (titles_of(paintings[0]), tags_of(paintings[0])) == (["Secret Harbour"], ["boats", "sea"])
     cataloger("POST", f"changes/{report['change']}/undo/")
@@ -127,7 +127,17 @@ AWKWARD = st.text(st.sampled_from('aÉe\u0301雪𝄞 \t\n\x07\u200b|;\\"='), max
 
 
 @settings(max_examples=25)
-@given(st.fixed_dictionaries({"title": AWKWARD.map("T{}".format), "artist": AWKWARD, "description": AWKWARD}))
+@example({"tags": ["one; two\nthree"], "title": "T"})
+@given(
+    st.fixed_dictionaries(
+        {
+            "title": AWKWARD.map("T{}".format),
+            "artist": AWKWARD,
+            "tags": st.lists(AWKWARD, max_size=1),
+            "description": AWKWARD,
+        }
+    )
+)
 def test_an_import_and_an_edit_store_the_same_text(cataloger, paintings, values):
     with rolled_back():
         (result,) = cataloger("POST", "paintings/import/", {"records": [{"museum_id": "new", **values}]})["results"]
@@ -139,7 +149,13 @@ def test_an_import_and_an_edit_store_the_same_text(cataloger, paintings, values)
 def test_pictures_go_up_and_come_down(cataloger, tmp_path):
     cataloger("POST", "paintings/import/", {"records": [{"museum_id": "a", "title": "A", "file_name": "scans/A.png"}]})
     original = picture(tmp_path / "a.png").read_bytes()
-    (result,) = content(cataloger.upload("POST", "images/", picture=file("a.png", original)))["results"]
+    report = content(cataloger.upload("POST", "images/", picture=file("a.png", original)))
+    other = file("c.png", picture(tmp_path / "c.png", "blue").read_bytes())
+    assert (
+        content(cataloger.upload("POST", "images/", picture=other, change=report["change"]))["change"]
+        == report["change"]
+    )
+    (result,) = report["results"]
     path = f"paintings/{result['painting']}/"
     image = cataloger.get(path)["image"]
     assert (result["outcome"], image["width"]) == ("updated", 64)

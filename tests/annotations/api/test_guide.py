@@ -1,7 +1,10 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
+
+import pytest
 
 from annotations.accounts.models import Role, User
 from annotations.api.tokens import make_token
@@ -29,4 +32,6 @@ def test_the_guides_examples_run_against_a_real_server(home, tmp_path):
 
     output_of("python", sys.executable)
     assert home.count("studies_rating") > 0
+    if not shutil.which("curl"):
+        pytest.skip("the first example needs curl")
     assert '"museum_id":"75.40"' in output_of("sh", "sh")

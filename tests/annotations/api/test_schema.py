@@ -32,8 +32,16 @@ def test_the_schema_is_valid_and_made_without_a_warning(stranger):
 
 
 @pytest.fixture
-def application():
-    """Like Django's test client, it keeps the test's transaction open."""
+def real(admin, objects):
+    """Values that no generator would find."""
+    painting = admin.get(f"paintings/{objects['paintings']}/")
+    offer = admin.get(f"paintings/{objects['paintings']}/suggestions/")
+    return {"version": painting["version"], "shown": offer["shown"], "consent": True}
+
+
+@pytest.fixture
+def application(real):
+    """Keeps the test's transaction open, until Django's test client next connects these signals again."""
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
     yield get_wsgi_application()
@@ -41,11 +49,8 @@ def application():
         signal.connect(close_old_connections)
 
 
-def test_generated_requests_meet_no_server_error_and_no_answer_outside_the_schema(application, admin, objects):
+def test_generated_requests_get_no_server_error_nor_break_the_schema(application, admin, objects, real):
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", application)
-    painting = admin.get(f"paintings/{objects['paintings']}/")
-    offer = admin.get(f"paintings/{objects['paintings']}/suggestions/")
-    real = {"version": painting["version"], "shown": offer["shown"], "consent": True}
     succeeded = set()
 
     for method, path, about in sorted(operations(), key=lambda each: each[0] == "DELETE"):  # files do not roll back
