@@ -40,7 +40,7 @@ class Text(_Strict, serializers.CharField):
         super().__init__(**{"allow_blank": True, "trim_whitespace": False, **options})
 
     def run_validation(self, data: Any = empty) -> Any:
-        """DRF's checks, which word the refusals, would take a third of an import's time to find nothing."""
+        """DRF's checks, which word the refusals, look at each character in turn. An import has millions."""
         is_sound = type(data) is str and 0 < len(data) <= (self.max_length or len(data))
         return data if is_sound and not _UNSTORABLE.search(data) else super().run_validation(data)
 

@@ -70,7 +70,7 @@ def operation(
 
 @cache
 def shared(serializer: type[Serializer]) -> Serializer:
-    """Making its fields takes longer than most requests, and using them changes nothing."""
+    """Making its fields is slow, and using them changes nothing."""
     return serializer()
 
 

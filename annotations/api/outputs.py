@@ -14,7 +14,7 @@ PAGE_SIZE, MAX_PAGE_SIZE = 50, 500
 
 
 class Ready(serializers.Serializer):
-    """Only describes its dictionaries, which go out as they are. Copying them would double the time of a page."""
+    """Only describes its dictionaries, which go out as they are, to spare DRF's walk over each of their fields."""
 
     def to_representation(self, instance: Any) -> Any:
         return instance

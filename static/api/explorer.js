@@ -8,6 +8,14 @@ function followColourScheme() {
 followColourScheme();
 dark.addEventListener("change", followColourScheme);
 
+// Swagger UI leaves its menus without a name for screen readers.
+new MutationObserver(() => {
+  for (const menu of explorer.querySelectorAll("tr select:not([aria-label])")) {
+    const { paramName, propertyName } = menu.closest("tr").dataset;
+    menu.ariaLabel = paramName ?? propertyName;
+  }
+}).observe(explorer, { childList: true, subtree: true });
+
 SwaggerUIBundle({
   domNode: explorer,
   url: explorer.dataset.schema,

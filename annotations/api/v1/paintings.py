@@ -201,7 +201,7 @@ def paintings_by_id(ids: Sequence[int]) -> list[Values]:
 def _finished(row: Any, tags: Values) -> Values:
     titles = {title.pop("text"): title for title in row.pop("titles")}
     image = {name: row.pop(f"image__{name}") for name in _OF_IMAGE}
-    # `reverse` would take a third of the time of a page.
+    # Not by `reverse`, which is slow for the 150 of a page.
     paths = {name: f"/api/v1/images/{image['sha256']}/{name}/" for name in RENDITIONS}
     primary, *alternatives = titles or [""]
     named = {"title": primary, "alternative_titles": alternatives, "artist": row.pop("artist__name") or ""}
