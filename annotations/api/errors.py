@@ -1,6 +1,5 @@
 """Every exception that is the client's doing, or an outage, as a response."""
 
-import errno
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -71,8 +70,6 @@ def handle(error: BaseException | None, context: Any, **more: Any) -> HttpRespon
             return error_response(422, error, **more)
         case RequestDataTooBig():
             return error_response(413, error)
-        case OSError(errno=errno.ENAMETOOLONG):
-            return error_response(400, _("The file’s name is too long."))
         case BadRequest() | SuspiciousOperation():
             return error_response(400, error, **more)
     if error and (outage := outage_in(error)):

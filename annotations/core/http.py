@@ -18,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.core.errors import Refusal
-from annotations.core.text import one_line
+from annotations.core.text import one_line, storable_name
 
 
 def page_of(request: HttpRequest, items: Any, per_page: int) -> Page:
@@ -61,4 +61,4 @@ def refusals_shown(request: HttpRequest) -> Iterator[None]:
 def under_its_own_name(upload: TemporaryUploadedFile) -> Iterator[Path]:
     """For readers that go by a file's suffix, and name it in their messages."""
     with tempfile.TemporaryDirectory() as folder:
-        yield Path(shutil.copyfile(upload.temporary_file_path(), Path(folder, str(upload.name))))
+        yield Path(shutil.copyfile(upload.temporary_file_path(), Path(folder, storable_name(str(upload.name)))))

@@ -19,3 +19,9 @@ def one_line(text: str) -> str:
 
 def distinct_lines(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(one_line, text.splitlines()))))
+
+
+def storable_name(name: str) -> str:
+    """A browser allows a file's name 255 characters, and a disk only as many bytes."""
+    stem, dot, suffix = name.rpartition(".") if "." in name[-10:] else (name, "", "")
+    return stem.encode()[:150].decode(errors="ignore") + dot + suffix

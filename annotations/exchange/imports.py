@@ -16,7 +16,7 @@ from annotations.accounts.models import User
 from annotations.collection.bulk import insert_rows
 from annotations.collection.models import Action, Change
 from annotations.core.errors import Refusal
-from annotations.core.text import one_line
+from annotations.core.text import one_line, storable_name
 from annotations.exchange import cleveland
 from annotations.exchange.formats.grids import SHEET_SUFFIXES
 from annotations.exchange.importer import import_records
@@ -187,7 +187,7 @@ def _safe_name(file: File) -> str:
         raise Refusal(unsupported(Path(path.name)))
     if path.suffix.lower() not in {*SHEET_SUFFIXES, ".zip"}:
         raise Refusal(_("%(file)s is not a CSV, TSV, XLSX, JSON Lines or ZIP file.") % {"file": path.name})
-    return path.stem.encode()[:150].decode(errors="ignore") + path.suffix
+    return storable_name(path.name)
 
 
 def _checked(mapping: Uses) -> dict[str, str]:

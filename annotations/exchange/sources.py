@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.utils.translation import gettext as _
 
 from annotations.collection.models import MAX_NAME_LENGTH
@@ -76,6 +77,15 @@ def picture_record(path: Path, name: str, *, within: str = "") -> Record:
     file_name = one_line(name)[-MAX_NAME_LENGTH:]
     values = {"file_name": file_name} | details_from(PurePosixPath(within, file_name))
     return Record(file_name, values, path, file_as_written=name, is_picture=True)
+
+
+def uploaded_record(file: TemporaryUploadedFile, folder: str) -> Record:
+    name, folder = file.name or "", one_line(folder)
+    record = picture_record(Path(file.temporary_file_path()), name, within=folder)
+    record.file_as_written = str(PurePosixPath(folder, name))  # tells which of two rows with this file name is meant
+    if Path(name).suffix.lower() in OTHER_SPREADSHEETS:
+        record.problem = unsupported(Path(name))
+    return record
 
 
 def is_sheet(path: Path) -> bool:

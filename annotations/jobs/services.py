@@ -7,7 +7,9 @@ from typing import Any
 from celery import current_app
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from annotations.core.errors import Refusal
 from annotations.core.outages import described
 from annotations.jobs.kinds import JobKind, Queue
 from annotations.jobs.models import Batch, Job, JobQuerySet, Priority, Status
@@ -50,6 +52,12 @@ def retry(*, batch: Batch) -> None:
 def cancel(*, jobs: JobQuerySet) -> None:
     """One that runs stops when it next reports its progress."""
     jobs.not_done().update(status=Status.CANCELLED, finished_at=timezone.now())
+
+
+def cancel_batch(*, batch: Batch) -> None:
+    if batch.queue != Queue.LONG:
+        raise Refusal(_("Only long jobs can be cancelled. This one keeps the suggestions or a page up to date."))
+    cancel(jobs=Job.objects.filter(batch=batch))
 
 
 def ring_doorbell(queue: Queue) -> None:

@@ -6,10 +6,9 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
-from annotations.core.http import redirect_back
+from annotations.core.http import redirect_back, refusals_shown
 from annotations.jobs import health, services
-from annotations.jobs.kinds import Queue
-from annotations.jobs.models import Batch, Job, Worker
+from annotations.jobs.models import Batch, Worker
 from annotations.jobs.overview import open_batches, summaries
 
 FINISHED_SHOWN = 20
@@ -44,6 +43,6 @@ def retry(request: UserRequest, pk: int) -> HttpResponse:
 @open_to(Role.ADMIN)
 @require_POST
 def cancel(request: UserRequest, pk: int) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=pk)
-    services.cancel(jobs=Job.objects.filter(batch=batch).on([Queue.LONG]))
+    with refusals_shown(request):
+        services.cancel_batch(batch=get_object_or_404(Batch, pk=pk))
     return redirect_back(request)

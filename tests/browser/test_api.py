@@ -1,7 +1,6 @@
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+from tests.browser.accessibility import faults_of
 
 
 def test_a_new_token_works_in_the_explorer_which_calls_no_other_host(home, join):
@@ -26,4 +25,4 @@ def test_a_new_token_works_in_the_explorer_which_calls_no_other_host(home, join)
 
     expect(page.locator(".live-responses-table")).to_contain_text('"name": "starter"')
     assert [url for url in requested if not url.startswith((site.url, "data:"))] == []
-    assert [found["id"] for found in Axe().run(page, options=WCAG).response["violations"]] == []
+    assert faults_of(page) == []

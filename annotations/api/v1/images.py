@@ -13,7 +13,7 @@ from annotations.core.errors import Refusal
 from annotations.core.text import one_line
 from annotations.exchange.imports import change_for_upload
 from annotations.exchange.records import Source
-from annotations.exchange.sources import picture_record
+from annotations.exchange.sources import uploaded_record
 from annotations.review.forms.painting import ImageForm
 from annotations.review.views.painting import painting_or_404
 from ml.images import UnreadableImage
@@ -35,9 +35,7 @@ def upload_picture(request: TokenRequest, body: Values) -> Values:
 
     It goes to the record that names its file, or else becomes a new painting.
     """
-    file, folder = body["picture"], one_line(body["folder"])
-    record = picture_record(Path(file.temporary_file_path()), file.name, within=folder)
-    record.file_as_written = Path(folder, file.name).as_posix()
+    record = uploaded_record(body["picture"], body["folder"])
     change = change_for_upload(by=request.user, name=record.place, earlier_id=body.get("change"))
     return imported(Source(record.place, [record]), change)
 

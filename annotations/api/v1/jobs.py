@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from annotations.accounts.access import open_to
@@ -13,10 +12,8 @@ from annotations.api.access import TokenRequest
 from annotations.api.inputs import Flag, Text, Values
 from annotations.api.operations import operation
 from annotations.api.outputs import Paging, Texts, paged, pages_of
-from annotations.core.errors import Refusal
 from annotations.jobs import services
-from annotations.jobs.kinds import Queue
-from annotations.jobs.models import Batch, Job, Status, Worker
+from annotations.jobs.models import Batch, Status, Worker
 from annotations.jobs.overview import Summary, open_batches, summaries
 
 
@@ -78,10 +75,7 @@ def retry_job(request: TokenRequest, pk: int) -> Summary:
 @operation(gives=JobSerializer)
 def cancel_job(request: TokenRequest, pk: int) -> Summary:
     """Cancel a long job, such as a training or an import."""
-    batch = get_object_or_404(Batch, pk=pk)
-    if batch.queue != Queue.LONG:
-        raise Refusal(_("Only long jobs can be cancelled. This one keeps the suggestions or a page up to date."))
-    services.cancel(jobs=Job.objects.filter(batch=batch))
+    services.cancel_batch(batch=get_object_or_404(Batch, pk=pk))
     return _summaries([pk])[0]
 
 

@@ -1,4 +1,4 @@
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import cast
 
 from django.core.files.uploadedfile import TemporaryUploadedFile
@@ -8,11 +8,10 @@ from django.shortcuts import render
 from annotations.accounts.access import UserRequest
 from annotations.collection.models import Painting
 from annotations.core.http import reload_when
-from annotations.core.text import one_line
 from annotations.exchange.importer import import_records
 from annotations.exchange.imports import change_for_upload, start_import
-from annotations.exchange.records import Record, Source
-from annotations.exchange.sources import OTHER_SPREADSHEETS, is_archive, is_catalogue, picture_record, unsupported
+from annotations.exchange.records import Source
+from annotations.exchange.sources import is_archive, is_catalogue, uploaded_record
 from ml.images import MAX_BYTES, MAX_PIXELS
 
 
@@ -23,7 +22,7 @@ def upload(request: UserRequest) -> HttpResponse:
         if is_catalogue(name := Path(file.name or "")) or is_archive(name):
             imports.append(start_import(by=request.user, files=[file]))
         else:
-            records.append(_record(file, request.POST.get("folder", "")))
+            records.append(uploaded_record(file, request.POST.get("folder", "")))
     source = Source(", ".join(record.place for record in records), records)
     earlier = request.POST.get("change", "")[:20]
     change = change_for_upload(
@@ -42,12 +41,3 @@ def upload(request: UserRequest) -> HttpResponse:
 def arrived(request: UserRequest) -> HttpResponse:
     """Asked by the empty gallery, which a worker may be about to fill."""
     return reload_when(Painting.objects.present().exists())
-
-
-def _record(file: TemporaryUploadedFile, folder: str) -> Record:
-    name = file.name or ""
-    record = picture_record(Path(file.temporary_file_path()), name, within=one_line(folder))
-    record.file_as_written = str(PurePosixPath(folder, name))  # tells which of two rows with this file name is meant
-    if Path(name).suffix.lower() in OTHER_SPREADSHEETS:
-        record.problem = unsupported(Path(name))
-    return record

@@ -34,6 +34,8 @@ TABLE = [
     (ADMINS, "studies:", "links add_link link revoke restore raters raters_file rater erase"),
     (ADMINS, "studies:", "statistics methods section finding report ratings_file blank_sheet"),
     (ADMINS, "ratings:", "import add"),
+    (ANYONE, "api:", "schema unknown"),
+    (SIGNED_IN, "api:", "tokens revoke explorer"),
 ]
 WHO_MAY = {f"{app}{name}": roles for roles, app, names in TABLE for name in names.split()}
 
@@ -47,7 +49,8 @@ def routes(resolver, prefix="", arguments=()):
             yield f"{prefix}{pattern.name}", own
 
 
-ROUTES = dict(routes(get_resolver()))
+# The API's own URLs take tokens, and have their table in tests/annotations/api/test_access.py.
+ROUTES = {name: arguments for name, arguments in routes(get_resolver()) if not name.startswith("v1:")}
 
 
 def test_the_table_covers_every_url():
