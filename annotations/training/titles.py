@@ -19,7 +19,7 @@ from ml.metrics.tokens import distinct_share, mean_length
 from ml.titles.baselines import best_constant, nearest_titles
 from ml.training import TitledWork
 
-SAMPLES = 24
+SAMPLES = 12
 CONSTANT, NEAREST = "constant", "nearest"
 
 

@@ -5,7 +5,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotations.collection.models import MAX_TITLE_LENGTH, Artist, Painting
+from annotations.collection.completion import artist_names
+from annotations.collection.models import MAX_TITLE_LENGTH, Painting
 from annotations.review.forms.fields import LineField, NameInput, TagsField
 from annotations.review.forms.sealing import sealed, unsealed
 from annotations.suggestions.decisions import Verdict
@@ -53,10 +54,12 @@ class MannerForm(forms.Form):
 
     def clean_manner(self) -> str:
         typed = self.cleaned_data["manner"]
-        artist = Artist.objects.filter(folded_name=fold(typed)).select_related("merged_into").order_by("pk").first()
-        if artist is None:
-            raise forms.ValidationError(_("Choose one of the collection’s artists."))
-        return (artist.merged_into or artist).name
+        found = artist_names(typed) if typed else []
+        found = [name for name in found if fold(name) == fold(typed)][:1] or found
+        if len(found) != 1:
+            several = _("Which of these do you mean? %(names)s") % {"names": "; ".join(found)}
+            raise forms.ValidationError(several if found else _("Choose one of the collection’s artists."))
+        return found[0]
 
 
 class HeatMapForm(forms.Form):

@@ -41,7 +41,7 @@ def test_a_title_in_another_manner_joins_the_offer_and_is_credited_to_the_model(
     Runner().beat()
     assert "Writing" in ask("edouard manet").content.decode()
     run_jobs()
-    answer = ask("edouard manet")
+    answer = ask("manet")
 
     assert lender.get_absolute_url() in answer.content.decode()
     picked = {"picked_title": "By Édouard Manet"}
