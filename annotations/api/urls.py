@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import include, path
 
 from annotations.api import views
 
@@ -9,5 +9,5 @@ urlpatterns = [
     path("api/", views.explorer, name="explorer"),
     path("api/v1/schema/", views.schema, name="schema"),
     path("api/v1/", include("annotations.api.v1.urls")),
-    re_path(r"^api/", views.unknown, name="unknown"),
+    path("api/<path:address>", views.unknown, name="unknown"),
 ]

@@ -65,6 +65,6 @@ def schema(request: HttpRequest) -> JsonResponse:
 
 @login_not_required
 @csrf_exempt
-def unknown(request: HttpRequest) -> JsonResponse:
+def unknown(request: HttpRequest, address: str) -> JsonResponse:
     """Django would add a missing slash by a redirect, which most clients follow with a GET and without their body."""
     return error_response(404, _("There is no such address. Each ends with a slash, and /api/v1/schema/ lists them."))

@@ -10,9 +10,9 @@ dark.addEventListener("change", followColourScheme);
 
 // Swagger UI leaves its menus without a name for screen readers.
 new MutationObserver(() => {
-  for (const menu of explorer.querySelectorAll("tr select:not([aria-label])")) {
-    const { paramName, propertyName } = menu.closest("tr").dataset;
-    menu.ariaLabel = paramName ?? propertyName;
+  for (const menu of explorer.querySelectorAll("select:not([aria-label])")) {
+    const { paramName, propertyName } = menu.closest("tr")?.dataset ?? {};
+    menu.ariaLabel = paramName ?? propertyName ?? explorer.dataset.menuName;
   }
 }).observe(explorer, { childList: true, subtree: true });
 

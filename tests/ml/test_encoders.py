@@ -42,7 +42,7 @@ def test_phrases_are_read_in_lower_case_and_cut_to_length(encoder):
 def test_a_damaged_model_is_named(tiny_encoder, tmp_path):
     folder = shutil.copytree(tiny_encoder, tmp_path / "model")
     (folder / "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(ModelUnavailable, match="damaged or incomplete"):
+    with pytest.raises(ModelUnavailable, match="damaged, incomplete"):
         Encoder(folder)
 
 

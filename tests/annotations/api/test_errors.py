@@ -62,8 +62,11 @@ def test_bad_input_is_refused_by_name_and_changes_nothing(cataloger, paintings):
     cataloger.fails(400, "DELETE", f"paintings/{paintings[0].pk}/", {"version": 1})
     cataloger.fails(400, "POST", "paintings/import/", {"records": [{"museum_id": "a", "other_columns": {"\0": ""}}]})
     error(cataloger.upload("POST", "images/", picture=[file("a.jpg", "a"), file("b.jpg", "b")]), 400)
-    assert cataloger.upload("POST", "tags/load/", file=file("雪" * 100 + ".csv", "label\nowl\n")).status_code == 200
     assert Change.objects.count() == changes
+
+
+def test_a_file_name_too_long_for_the_disk_is_no_error(cataloger):
+    assert cataloger.upload("POST", "tags/load/", file=file("雪" * 100 + ".csv", "label\nowl\n")).status_code == 200
 
 
 def test_a_body_over_the_limit_is_refused(cataloger, monkeypatch):

@@ -180,7 +180,7 @@ def test_iiif_is_a_whole_folder_with_rights_credit_and_tags(published, tmp_path)
     sea, ship, _sky = canvas["annotations"][0]["items"]
     assert (sea["motivation"], sea["target"]) == ("tagging", canvas["id"])
     assert (sea["body"][0]["value"], sea["body"][1]["source"]) == ("sea", "http://vocab.getty.edu/aat/300008694")
-    assert "starter" in ship["generator"]["name"]
+    assert "review-by-tag" in ship["generator"]["name"]
     assert not any(private in json.dumps(full) for private in ("cleo", "9000"))
 
 
