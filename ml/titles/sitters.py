@@ -30,6 +30,8 @@ _HONORIFICS = frozenset(
 )
 # These name somebody only when a name follows: "Lady Hamilton", but "Lady with a Fan".
 _RANKS = frozenset(words("lady king queen prince princess pope cardinal general major doctor frau"))
+# And so does a realm: "Prince of Orange".
+_REALM = regex.compile(rf"\b(?:{'|'.join(sorted(_RANKS))}) of (?!(?:an?|the|sheba|heaven|peace|angels|shalott)\b)")
 _KIN = regex.compile(
     r"(?:\b(?:artist|painter)s?| s) (?:wife|husband|mother|father|son|daughter|sister|brother"
     r"|famil|parent|children|niece)"
@@ -67,7 +69,7 @@ def names_sitter(title: str, style: HouseStyle, *, shows_people: bool = True) ->
     if text in _starter_titles():
         return False
     names = [fold(word) for word in tokens(title) if _is_name(word, style)]
-    if _KIN.search(text) or _HONORIFICS.intersection(found):
+    if _KIN.search(text) or _REALM.search(text) or _HONORIFICS.intersection(found):
         return True
     for word, following in pairwise(found):
         if word in _RANKS and following not in ANY_FUNCTION_WORD and following not in _starter_words(stories=False):

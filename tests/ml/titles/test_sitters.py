@@ -12,7 +12,7 @@ ENGLISH = HouseStyle()
         *["madame cezanne", "Count Christoph I Of Baden", "portrait of walt whitman", "Mrs Green", "Lady Hamilton"],
         *["portrait of john", "portrait of rose", "Equestrian Portrait of Napoleon", "portrait of a. b. chase"],
         *["the artist s wife", "My Mother", "Portrait of a Man, Probably Isaac Massa", "Queen Charlotte"],
-        "thomas hobbes by the sea",
+        *["thomas hobbes by the sea", "Prince of Orange", "the queen of hungary on horseback"],
     ],
 )
 def test_a_title_that_announces_a_sitter_suits_no_picture(title):
@@ -33,6 +33,7 @@ def test_a_bare_name_is_a_places_where_none_are():
     [
         *["Portrait of a Man Holding a Letter", "self portrait with a pipe", "Lady in Gray", "The Laughing Cavalier"],
         *["St Bonaventure", "saint jerome reading", "Venus at Her Mirror", "Judith and Holofernes", "King David"],
+        *["The Queen of Sheba", "The Lady of the Lake"],
     ],
 )
 def test_descriptions_saints_and_myths_name_no_sitter(title):
