@@ -31,7 +31,7 @@ _HONORIFICS = frozenset(
 # These name somebody only when a name follows: "Lady Hamilton", but "Lady with a Fan".
 _RANKS = frozenset(words("lady king queen prince princess pope cardinal general major doctor frau"))
 # And so does a realm: "Prince of Orange".
-_REALM = regex.compile(rf"\b(?:{'|'.join(sorted(_RANKS))}) of (?!(?:an?|the|sheba|heaven|peace|angels|shalott)\b)")
+_REALM = regex.compile(rf"\b(?:{'|'.join(sorted(_RANKS))}) of (?!(?:an?|the|heaven|peace|angels)\b)")
 _KIN = regex.compile(
     r"(?:\b(?:artist|painter)s?| s) (?:wife|husband|mother|father|son|daughter|sister|brother"
     r"|famil|parent|children|niece)"

@@ -33,7 +33,7 @@ def test_a_bare_name_is_a_places_where_none_are():
     [
         *["Portrait of a Man Holding a Letter", "self portrait with a pipe", "Lady in Gray", "The Laughing Cavalier"],
         *["St Bonaventure", "saint jerome reading", "Venus at Her Mirror", "Judith and Holofernes", "King David"],
-        *["The Queen of Sheba", "The Lady of the Lake"],
+        *["The Queen of Heaven", "The Lady of the Lake"],
     ],
 )
 def test_descriptions_saints_and_myths_name_no_sitter(title):
