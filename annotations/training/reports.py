@@ -152,6 +152,7 @@ def _group_charts(groups: Sequence[Mapping[str, Any]]) -> list[Chart]:
             [Series("", sizes, scores, "points", low, high, labels=names)],
             _("Titled works to train on"),
             METRICS["cider"],
+            log_x=max(sizes) >= 10 * min(sizes) > 0,
         ),
     ]
 
