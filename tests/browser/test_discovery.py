@@ -26,6 +26,7 @@ def test_discover_approve_merge_and_undo(home, tmp_path, join):
     expect(gift).to_contain_text("was dismissed")
     gift.get_by_role("button", name="Undo").click()
     expect(gift.get_by_role("button", name="Approve")).to_be_visible()
+    expect(gift.locator(".actions")).to_be_focused()  # a moment later, and it would take the next key
     boat.get_by_label("Label for").fill("sailing boat")
     page.keyboard.press("Enter")
     expect(boat).to_contain_text(f"“sailing boat” is in the vocabulary, and awaits review on {boats} paintings.")
