@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotations.collection.models import MAX_NAME_LENGTH, Image, Painting
+from annotations.collection.models import MAX_NAME_LENGTH, Image, Painting, Revision
 from annotations.jobs.models import Job
 
 MAX_PAINTINGS = 2_000
@@ -118,7 +118,10 @@ class SampledPaintingQuerySet(models.QuerySet["SampledPainting"]):
     def restricted(self) -> "SampledPaintingQuerySet":
         """As of now: the one thing about a study's paintings that is not frozen."""
         shares_picture = models.Exists(Painting.objects.filter(image=models.OuterRef("image"), restricted=True))
-        return self.filter(models.Q(painting__restricted=True) | shares_picture)
+        # A restriction may have been lifted only because the painting has another picture now.
+        flips = Revision.objects.filter(painting=models.OuterRef("painting"), after__has_key="restricted")
+        was_replaced = models.Exists(flips.exclude(painting__image=models.OuterRef("image")))
+        return self.filter(models.Q(painting__restricted=True) | shares_picture | was_replaced)
 
     def tally(self) -> dict[str, int]:
         return self.aggregate(

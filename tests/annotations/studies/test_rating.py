@@ -5,13 +5,13 @@ import pytest
 from django.urls import reverse
 from PIL import Image
 
-from annotations.collection.services import set_deleted
+from annotations.collection.services import replace_image, set_deleted
 from annotations.core.errors import Refusal
 from annotations.studies import design, links, oversight
 from annotations.studies.models import DECOY, REAL, Link, Panel, Rater, Rating
 from annotations.studies.rating import Answer, record_answer
 from annotations.studies.results.observations import Observations
-from tests.helpers import edit, import_rows
+from tests.helpers import edit, import_rows, picture
 from tests.simulated_studies import simulated_study
 
 
@@ -123,6 +123,16 @@ def test_a_picture_restricted_later_stays_out_of_open_links(ada, study, link, st
 
 def test_a_restricted_copy_of_the_picture_counts_too(ada, link, stranger, tmp_path):
     import_rows(tmp_path, {"id": "copy", "colour": "red", "restricted": "yes"})
+    assert len(stranger(link).begin().questions) == 9
+
+
+def test_lifting_a_restriction_frees_only_the_picture_that_the_painting_has(ada, link, stranger, paintings, tmp_path):
+    for painting in paintings[:2]:
+        edit(ada, painting, restricted=True)
+    replace_image(by=ada, painting_id=paintings[0].pk, path=picture(tmp_path / "new.png", "teal"), file_name="new.png")
+    for painting in paintings[:2]:
+        edit(ada, painting, restricted=False)
+    assert list(link.study.paintings.restricted().values_list("painting", flat=True)) == [paintings[0].pk]
     assert len(stranger(link).begin().questions) == 9
 
 
