@@ -9,15 +9,8 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 # Called with a `Progress` and the job's arguments. It must be safe to run twice.
+# A `Refusal` fails it with no retry. A missing model or an outage makes it wait, and costs no try.
 Handler = Callable[..., None]
-
-
-class JobFailed(Exception):
-    """Trying again would not help until someone acts on the text."""
-
-
-class JobPostponed(Exception):
-    """The cause lies outside the job, such as a missing network. It waits, and keeps its tries."""
 
 
 class JobTakenAway(Exception):

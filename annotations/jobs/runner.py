@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 
 from annotations.core.errors import Refusal
 from annotations.core.outages import described, outage_in
-from annotations.jobs.kinds import KINDS, JobFailed, JobPostponed, JobTakenAway, Queue
+from annotations.jobs.kinds import KINDS, JobTakenAway, Queue
 from annotations.jobs.models import Job, JobQuerySet, Status, Worker
 from annotations.jobs.reporting import StepReporter
 from ml.hub import ModelUnavailable
@@ -101,10 +101,10 @@ class Runner:
         except JobTakenAway:
             logger.info("%s was stopped", name)
             return lambda: None
-        except (JobPostponed, ModelUnavailable) as reason:
+        except ModelUnavailable as reason:
             logger.warning("%s has to wait: %s", name, reason)
             return partial(_postpone, job, held, str(reason))
-        except (JobFailed, Refusal) as reason:
+        except Refusal as reason:
             logger.error("%s failed: %s", name, reason)
             return partial(held.update, status=Status.FAILED, finished_at=timezone.now(), error=str(reason))
         except Exception as error:

@@ -6,10 +6,12 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from annotations.jobs.kinds import KINDS, JobFailed, JobKind, JobPostponed
+from annotations.core.errors import Refusal
+from annotations.jobs.kinds import KINDS, JobKind
 from annotations.jobs.models import Batch, Job, JobQuerySet, Priority
 from annotations.jobs.runner import MAX_ATTEMPTS, Runner
 from annotations.jobs.services import enqueue, enqueue_once
+from ml.hub import ModelUnavailable
 from tests.helpers import run_jobs
 
 
@@ -69,13 +71,13 @@ def test_a_job_that_always_crashes_stops_with_its_reason_and_can_be_retried(kind
 
 
 def test_a_foreseen_failure_is_not_repeated(kind):
-    enqueue_once(kind(raising(JobFailed("No picture."))), priority=Priority.NORMAL)
+    enqueue_once(kind(raising(Refusal("No picture."))), priority=Priority.NORMAL)
     run_jobs()
     assert Job.objects.values_list("status", "attempts", "error").get() == ("failed", 1, "No picture.")
 
 
 def test_a_postponement_holds_back_the_whole_kind_and_costs_no_try(kind, cleo):
-    enqueue(kind(raising(JobPostponed("No network."))), [({}, 1)] * 3, priority=Priority.BULK)
+    enqueue(kind(raising(ModelUnavailable("No network."))), [({}, 1)] * 3, priority=Priority.BULK)
     run_jobs()
     assert list(Job.objects.values_list("status", "attempts")) == [("queued", 0)] * 3
     assert Job.objects.exclude(started_at=None).count() == 1
