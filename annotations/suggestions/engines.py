@@ -110,13 +110,13 @@ def _own_subjects() -> list[Subject]:
 
 
 def _basis(version: ModelVersion, subjects: Sequence[Subject]) -> str:
-    # A starter tag that was merely accepted changes no ranking, so it must not make every painting's stale.
-    starter_labels = {subject.label for subject in starter_subjects()}
-    own = [(s.label, s.synonyms) for s in subjects if s.synonyms or s.label not in starter_labels]
-    ingredients = [embeddings.encoder_key(), _starter_edition(), version.file_sha256, version.name]
-    return hashlib.sha256(json.dumps([*ingredients, own if version.kind == Kind.TAGS else []]).encode()).hexdigest()[
-        :16
-    ]
+    own = []
+    if version.kind == Kind.TAGS:
+        # A starter tag that was merely accepted changes no ranking, so it must not make every painting's stale.
+        starter_labels = {subject.label for subject in starter_subjects()}
+        own = [(s.label, s.synonyms) for s in subjects if s.synonyms or s.label not in starter_labels]
+    ingredients = [embeddings.encoder_key(), _starter_edition(), version.file_sha256, version.name, own]
+    return hashlib.sha256(json.dumps(ingredients).encode()).hexdigest()[:16]
 
 
 @cache

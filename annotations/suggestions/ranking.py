@@ -18,7 +18,7 @@ from ml.engines import Subject
 from ml.index import VectorIndex
 from ml.tags.default.ordering import query_vector
 from ml.tags.prompts import subject_phrases, subject_vectors
-from ml.tags.vocabulary import name_forms, starter_subjects
+from ml.tags.vocabulary import name_forms, possible_singulars, starter_subjects
 from ml.vectors import Vectors
 
 EXAMPLES_FOR_A_TAG = 200
@@ -65,10 +65,7 @@ def _latest_vectors(image_ids: QuerySet[Any, Any]) -> Vectors:
 def _tags_answering_for(subject: Subject) -> QuerySet[Tag]:
     """Under any of its names, the singular and the plural included, or merged into one that is."""
     forms = name_forms(subject)
-    stems = {
-        form.removesuffix(ending) + stem for form in forms for ending, stem in (("s", ""), ("es", ""), ("ies", "y"))
-    }
-    named = Tag.objects.filter(names__key__in=forms | stems).distinct()
+    named = Tag.objects.filter(names__key__in=forms.union(*map(possible_singulars, forms))).distinct()
     ids = [tag.pk for tag in named if not forms.isdisjoint(name_forms(tag.subject))]
     return Tag.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
 

@@ -41,6 +41,11 @@ def plural(key: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(ss|sh|ch|x)$", r"\1e", key)) + "s"
 
 
+def possible_singulars(key: str) -> set[str]:
+    """Includes every key whose `plural` this is."""
+    return {key.removesuffix(ending) + stem for ending, stem in (("s", ""), ("es", ""), ("ies", "y"))}
+
+
 def name_forms(subject: Subject) -> set[str]:
     """Two subjects that share one of these are offered as the same: "war", "Wars" and a starter synonym of it."""
     forms = _own_forms(subject)
