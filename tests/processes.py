@@ -70,9 +70,11 @@ class Home:
         assert "Traceback" not in process.output, process.output
         return process.output
 
-    def call(self, function, *args, **kwargs):
+    def call(self, function, *args, seconds=300, **kwargs):
         """In a process that has this home's database and storage."""
-        return self._fork([partial(function, *args, **kwargs)], {}).result
+        process = self._fork([partial(function, *args, **kwargs)], {})
+        process.wait(seconds)
+        return process.result
 
     def count(self, rows):
         return self.query(f"select count(*) from {rows}")[0][0]
