@@ -58,6 +58,7 @@ class PostgreSQL(Server):
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     says_when_ready = "ready to accept connections"
     stop_signal = signal.SIGINT
+    tuning = ("-F", "--jit=off")
 
     def __enter__(self):
         if self.user:
@@ -71,7 +72,7 @@ class PostgreSQL(Server):
 
     def command(self):
         listening = ["-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder]
-        return [self._program("postgres"), "-D", "data", *listening, "-F", "--jit=off"]
+        return [self._program("postgres"), "-D", "data", *listening, *self.tuning]
 
     def new_database(self):
         name = f"museum_{secrets.token_hex(4)}"

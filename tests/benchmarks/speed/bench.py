@@ -9,9 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from tests import servers
 from tests.benchmarks.speed.museum import furnish
 from tests.benchmarks.speed.records import write_sheet
 from tests.processes import Home
+
+
+class PostgreSQL(servers.PostgreSQL):
+    tuning = ()  # as it is installed, waiting for the disk at each commit
 
 
 @dataclass(frozen=True)
@@ -23,12 +28,13 @@ class Bench:
 
     def museum(self, size):
         """A copy of the made-up museum with this many paintings, on SQLite."""
+        return self._copy_of(f"museum-{size}", lambda home: self._build_museum(home, size))
 
-        def build(home):
-            measured(home, "import_collection", self.sheet(size))
-            home.call(furnish, self.data, seconds=None)
-
-        return self._copy_of(f"museum-{size}", build)
+    def museum_on(self, server, size):
+        """The same in a new database of a `PostgreSQL` server."""
+        home = self.empty_home(f"museum-{size}-{time.monotonic_ns()}", DATABASE_URL=server.new_database())
+        self._build_museum(home, size)
+        return home
 
     def trained(self):
         """A copy of a home with the real catalogue, its suggestions, and both default engines trained and live."""
@@ -49,6 +55,10 @@ class Bench:
 
     def empty_home(self, name, **variables):
         return Home(self.scratch / name, **variables)
+
+    def _build_museum(self, home, size):
+        measured(home, "import_collection", self.sheet(size))
+        home.call(furnish, self.data, seconds=None)
 
     def _copy_of(self, name, build):
         kept = self.work / name

@@ -51,6 +51,8 @@ def furnish(data):
         study = simulated_study(ada, sampled, [STARTER_VERSION, "titles-1", REAL, DECOY])
         add_simulated_ratings(study, experts=len(paintings) // 160, others=len(paintings) // 160, hand=100)
         Job.objects.all().delete()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as the server does by itself, a minute later
 
 
 def _add_pictures(painting_ids):
