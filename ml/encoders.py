@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from math import isqrt
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 from torch.nn.functional import normalize
-from transformers import AutoModel, AutoProcessor
+from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
-from ml.devices import device, fast_dtype, in_batches
+from ml.devices import device, fast_dtype, in_batches, mixed_precision
 from ml.hub import ModelUnavailable
 from ml.pretrained import loading
 from ml.vectors import Vectors, unit
@@ -38,14 +40,39 @@ class Patches:
         return torch.cat(list(grids), dim=int(self.is_wide))
 
 
-class Encoder:
+class PhraseEncoder:
+    """The text tower alone. Its weights stay in their file, so processes share them and unused tokens cost nothing."""
+
     def __init__(self, folder: Path) -> None:
+        self._model = _model_without("vision_model", folder).to(device())
         with loading(folder):
-            self._processor = AutoProcessor.from_pretrained(folder)
-            model = AutoModel.from_pretrained(folder, dtype=fast_dtype(), use_safetensors=True)
-        if not (hasattr(model, "get_image_features") and hasattr(model, "get_text_features")):
-            raise ModelUnavailable(f"The model in {folder} does not match images with text, as SigLIP does.")
-        self._model = model.to(device()).eval().requires_grad_(False)
+            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+
+    @torch.inference_mode()
+    def embed_phrases(self, phrases: Sequence[str]) -> Vectors:
+        return _as_vectors(in_batches(self._features, phrases, on_cpu=32, on_gpu=512))
+
+    def _features(self, phrases: Sequence[str]) -> torch.Tensor:
+        # SigLIP learnt from lower-case text padded to full length, and reads anything else badly.
+        inputs = self._tokenizer(
+            [phrase.lower() for phrase in phrases],
+            padding="max_length",
+            truncation=True,
+            max_length=self._model.config.text_config.max_position_embeddings,
+            return_tensors="pt",
+        )
+        with mixed_precision():
+            return self._model.get_text_features(**inputs.to(device())).pooler_output
+
+
+class Encoder:
+    """The text tower is loaded for the first phrase, which a worker may never meet."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._model = _model_without("text_model", folder).to(device(), fast_dtype())
+        with loading(folder):
+            self._processor = AutoImageProcessor.from_pretrained(folder)
 
     @torch.inference_mode()
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
@@ -56,14 +83,13 @@ class Encoder:
         firsts = np.cumsum([0, *(len(group) for group in sections[:-1])])
         return unit(np.add.reduceat(_as_vectors(rows), firsts))
 
-    @torch.inference_mode()
     def embed_phrases(self, phrases: Sequence[str]) -> Vectors:
-        return _as_vectors(in_batches(self._text_features, phrases, on_cpu=32, on_gpu=512))
+        return self._phrase_encoder.embed_phrases(phrases)
 
     def patches(self, picture: Image.Image) -> Patches:
         size = (self._model.config.vision_config.image_size,) * 2
         # Squares, since some encoders would crop anything else.
-        squares = [section.resize(size, self._processor.image_processor.resample) for section in _sections(picture)]
+        squares = [section.resize(size, self._processor.resample) for section in _sections(picture)]
         grey = Image.new("RGB", size, "grey")
         layer = self._model.vision_model.encoder.layers[-LAYERS_AFTER_PATCHES:][0]
         seen: list[torch.Tensor] = []
@@ -80,19 +106,22 @@ class Encoder:
         return Patches(features, blank.expand_as(features), embed, picture.width > picture.height)
 
     def _image_features(self, images: Sequence[Image.Image]) -> torch.Tensor:
-        inputs = self._processor.image_processor(images, return_tensors="pt")
+        inputs = self._processor(images, return_tensors="pt")
         return self._model.get_image_features(**inputs.to(device(), fast_dtype())).pooler_output
 
-    def _text_features(self, phrases: Sequence[str]) -> torch.Tensor:
-        # SigLIP learnt from lower-case text padded to full length, and reads anything else badly.
-        inputs = self._processor.tokenizer(
-            [phrase.lower() for phrase in phrases],
-            padding="max_length",
-            truncation=True,
-            max_length=self._model.config.text_config.max_position_embeddings,
-            return_tensors="pt",
-        )
-        return self._model.get_text_features(**inputs.to(device())).pooler_output
+    @cached_property
+    def _phrase_encoder(self) -> PhraseEncoder:
+        return PhraseEncoder(self._folder)
+
+
+def _model_without(tower: str, folder: Path) -> Any:
+    """Weights saved as float32 are mapped from their file rather than copied, and read only when they are used."""
+    with loading(folder):
+        model = AutoModel.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
+    if not (hasattr(model, "get_image_features") and hasattr(model, "get_text_features")):
+        raise ModelUnavailable(f"The model in {folder} does not match images with text, as SigLIP does.")
+    setattr(model, tower, None)
+    return model.eval().requires_grad_(False)
 
 
 def _sections(image: Image.Image) -> list[Image.Image]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ml.encoders import Encoder
+from ml.encoders import Encoder, PhraseEncoder
 from ml.hub import ModelUnavailable, model_folder, model_key
 from ml.phrases import PHRASES_PER_FILE, cached_phrase_vectors
 from ml.progress import no_progress
@@ -37,6 +37,13 @@ def test_phrases_are_read_in_lower_case_and_cut_to_length(encoder):
     upper, lower, long = encoder.embed_phrases(["Storm at Sea", "storm at sea", "sea " * 500])
     assert upper == pytest.approx(lower)
     assert np.linalg.norm(long) == pytest.approx(1, abs=1e-5)
+
+
+def test_each_tower_loads_without_the_others_files(encoder, tiny_encoder, tmp_path):
+    words = shutil.copytree(tiny_encoder, tmp_path / "words", ignore=shutil.ignore_patterns("*processor*"))
+    pictures = shutil.copytree(tiny_encoder, tmp_path / "pictures", ignore=shutil.ignore_patterns("tokenizer*"))
+    assert (PhraseEncoder(words).embed_phrases(["sea"]) == encoder.embed_phrases(["sea"])).all()
+    assert (Encoder(pictures).embed_pictures([stripes("red")]) == encoder.embed_pictures([stripes("red")])).all()
 
 
 def test_a_damaged_model_is_named(tiny_encoder, tmp_path):
