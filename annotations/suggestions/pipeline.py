@@ -1,26 +1,31 @@
 """From stored pictures to stored suggestions."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
+from annotations.collection.bulk import insert_rows
 from annotations.collection.images import display_bytes
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag
 from annotations.core.batches import batched
 from annotations.suggestions import embeddings
 from annotations.suggestions.engines import Engines, encoder
 from annotations.suggestions.models import Suggestions
-from annotations.suggestions.works import facts_of, works_from
+from annotations.suggestions.works import Facts, facts_of, works_from
+from ml.engines import Work
 from ml.images import decoded
 from ml.progress import Progress
 from ml.tags.default.ordering import certainty, informativeness
 
 HAS_SUGGESTIONS = Q(suggestions__image=F("image"))
 PICTURES_AT_ONCE = 16  # a second or two, which is how long an urgent job may have to wait
+_TOLD = ("image_id", "artist", "style")  # what the engines know of a painting
+
+Columns = dict[str, Any]  # of its `Suggestions`
 
 
 def illustrated() -> PaintingQuerySet:
@@ -29,17 +34,6 @@ def illustrated() -> PaintingQuerySet:
 
 def is_embedded() -> Exists:
     return Exists(embeddings.current_embeddings().filter(image=OuterRef("image")))
-
-
-def out_of_date(engines: Engines) -> PaintingQuerySet:
-    """Paintings whose suggestions can be renewed without the encoder, those next in the queue first."""
-    current = Q(
-        suggestions__titles_basis=engines.titles_basis,
-        suggestions__tags_basis=engines.tags_basis,
-        suggestions__artist=Coalesce("artist__name", Value("")),
-        suggestions__style=F("style"),
-    )
-    return illustrated().filter(is_embedded(), HAS_SUGGESTIONS).exclude(current).order_by("reviewed", "pk")
 
 
 def embed_all(paintings: PaintingQuerySet, progress: Progress) -> None:
@@ -65,46 +59,67 @@ def embed_missing(painting_ids: Sequence[int], progress: Progress) -> list[Paint
     return unreadable
 
 
-def store_suggestions(painting_ids: Sequence[int], engines: Engines) -> None:
-    """For those that are embedded. Titles that are still current are kept, as they cost the most."""
-    facts = {row.key: row for row in facts_of(Painting.objects.filter(pk__in=painting_ids))}
-    works = works_from(facts.values())
-    if not works:
-        return
+def store_suggestions(painting_ids: Sequence[int], engines: Engines, *, tags_alone: bool = False) -> None:
+    """For those that are embedded. A list that is still current is kept.
 
-    stored = Suggestions.objects.filter(pk__in=works, titles_basis=engines.titles_basis)
-    titles = {
-        pk: kept
-        for pk, kept, *told in stored.values_list("pk", "titles", "image", "artist", "style")
-        if told == [facts[pk].image_id, facts[pk].artist, facts[pk].style]
-    }
-    if untitled := [pk for pk in works if pk not in titles]:
-        for pk, fresh in zip(untitled, engines.titles.suggest([works[pk] for pk in untitled]), strict=True):
-            titles[pk] = [asdict(title) for title in fresh]
+    `tags_alone` runs no title engine, and so passes over the paintings whose picture or attribution is new.
+    """
+    facts = {row.key: row for row in facts_of(Painting.objects.filter(pk__in=painting_ids))}
+    bases = _stored_bases(facts)
+    needs_titles = facts.keys() - {pk for pk, (basis, _other) in bases.items() if basis == engines.titles_basis}
+    needs_tags = facts.keys() - {pk for pk, (_other, basis) in bases.items() if basis == engines.tags_basis}
+    if tags_alone:
+        needs_titles, needs_tags = set(), needs_tags & bases.keys()
+    works = works_from(facts[pk] for pk in sorted(needs_tags | needs_titles))
+    fresh: dict[int, Columns] = {pk: {} for pk in works}
+    for columns_of, needs in ((_titles, needs_titles), (_tags, needs_tags)):
+        if some := {pk: work for pk, work in works.items() if pk in needs}:
+            for pk, columns in zip(some, columns_of(some, engines), strict=True):
+                fresh[pk] |= columns
+    if fresh:
+        _write(fresh, facts)
+
+
+def _stored_bases(facts: Mapping[int, Facts]) -> dict[int, tuple[str, str]]:
+    """Of the suggestions that were made from these very facts."""
+    stored = Suggestions.objects.filter(pk__in=facts).values_list("pk", "titles_basis", "tags_basis", *_TOLD)
+    return {pk: (titles, tags) for pk, titles, tags, *told in stored if told == list(_told(facts[pk]).values())}
+
+
+def _told(facts: Facts) -> Columns:
+    return {column: getattr(facts, column) for column in _TOLD}
+
+
+def _titles(works: Mapping[int, Work], engines: Engines) -> Iterator[Columns]:
+    source = {"titles_basis": engines.titles_basis, "titles_version": engines.titles_version.name}
+    for titles in engines.titles.suggest(list(works.values())):
+        yield {"titles": list(map(vars, titles)), **source}
+
+
+def _tags(works: Mapping[int, Work], engines: Engines) -> Iterator[Columns]:
+    source = {"tags_basis": engines.tags_basis, "tags_version": engines.tags_version.name}
     had = set(PaintingTag.objects.filter(painting__in=works).values_list("painting", "tag__label"))
-    rows = [
-        Suggestions(
-            painting_id=pk,
-            image_id=facts[pk].image_id,
-            artist=facts[pk].artist,
-            style=facts[pk].style,
-            titles=titles[pk],
-            titles_basis=engines.titles_basis,
-            titles_version=engines.titles_version.name,
-            tags=[asdict(tag) for tag in tags],
-            certainty=certainty(news := [tag for tag in tags if (pk, tag.label) not in had]),
-            informativeness=informativeness(news),
-            tags_basis=engines.tags_basis,
-            tags_version=engines.tags_version.name,
-        )
-        for pk, tags in zip(works, engines.tags.suggest(list(works.values())), strict=True)
-    ]
-    with transaction.atomic():
-        # A picture replaced meanwhile has a job of its own, which may already have finished.
-        shown = dict(Painting.objects.select_for_update().filter(pk__in=works).values_list("pk", "image"))
-        Suggestions.objects.bulk_create(
-            [row for row in rows if shown[row.painting_id] == row.image_id],
-            update_conflicts=True,
-            unique_fields=["painting"],
-            update_fields=[field.name for field in Suggestions._meta.concrete_fields if not field.primary_key],
-        )
+    for pk, tags in zip(works, engines.tags.suggest(list(works.values())), strict=True):
+        news = [tag for tag in tags if (pk, tag.label) not in had]
+        yield {
+            "tags": list(map(vars, tags)),
+            "certainty": certainty(news),
+            "informativeness": informativeness(news),
+            **source,
+        }
+
+
+@transaction.atomic
+def _write(fresh: Mapping[int, Columns], facts: Mapping[int, Facts]) -> None:
+    # A picture replaced meanwhile has a job of its own, which may already have finished.
+    shown = dict(Painting.objects.select_for_update().filter(pk__in=fresh).values_list("pk", "image"))
+    # Nor may one list join another that has meanwhile been made for another artist or style.
+    unchanged = _stored_bases(facts)
+    alike = defaultdict(list)
+    for pk, columns in fresh.items():
+        if shown[pk] == facts[pk].image_id and (pk in unchanged or {"titles", "tags"} <= columns.keys()):
+            row = {"painting_id": pk, "titles": [], "tags": [], **_told(facts[pk]), **columns}
+            alike[*columns, *(() if pk in unchanged else _TOLD)].append(row)
+    for names, rows in alike.items():
+        changes = ", ".join(f"{name} = excluded.{name}" for name in names)
+        insert_rows(Suggestions, rows, on_conflict=f"(painting_id) DO UPDATE SET {changes}")
