@@ -12,8 +12,9 @@ def unit(vectors: NDArray[np.floating]) -> Vectors:
 
 
 def best_first(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
-    """The positions of the `count` highest scores, without sorting the others."""
+    """The positions of the `count` highest scores, without sorting the others. Of equals, the earlier wins."""
+    costs = -scores
     if count >= len(scores):
-        return np.argsort(-scores, kind="stable")
-    best = np.sort(np.argpartition(-scores, count)[:count])
-    return best[np.argsort(-scores[best], kind="stable")]
+        return np.argsort(costs, kind="stable")
+    best = np.flatnonzero(~(costs > np.partition(costs, count - 1)[count - 1]))  # far quicker than `argpartition`
+    return best[np.argsort(costs[best], kind="stable")[:count]]

@@ -12,7 +12,7 @@ from ml.text import fold, words
 from ml.titles.house_style import HouseStyle
 from ml.titles.language import ANY_FUNCTION_WORD, ENGLISH, SAINT, tokens
 from ml.titles.lexicon import read_lexicon
-from ml.titles.starter import StarterTitles
+from ml.titles.starter import StarterTitles, standardised
 
 PEOPLE_TOPICS = ("portrait", "head", "woman", "man", "nude", "figure", "home", "leisure", "ukiyo-e")
 STORY_TOPICS = ("virgin", "christ", "saints", "old-testament", "myth", "history")
@@ -53,13 +53,13 @@ class PeopleDetector:
     """Tells, with no training, the pictures in which a name would be taken for a sitter's."""
 
     def __init__(self, starter: StarterTitles) -> None:
-        self._starter = starter
+        self._titles = starter.vectors
         self._is_people = np.array([entry.topic in PEOPLE_TOPICS for entry in read_lexicon()])
 
     def shows_people(self, works: Sequence[Work]) -> list[bool]:
-        matches = self._starter.match_scores(works)
+        matches = standardised(np.stack([work.vector for work in works]) @ self._titles.T)
         votes = np.exp((matches - matches.max(axis=1, keepdims=True)) / VOTE_TEMPERATURE)
-        return [bool(row[self._is_people].sum() > PEOPLE_SHARE * row.sum()) for row in votes]
+        return (votes[:, self._is_people].sum(axis=1) > PEOPLE_SHARE * votes.sum(axis=1)).tolist()
 
 
 def names_sitter(title: str, style: HouseStyle, *, shows_people: bool = True) -> bool:

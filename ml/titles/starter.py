@@ -28,7 +28,7 @@ class StarterTitles:
     def __init__(self, embed_phrases: EmbedPhrases) -> None:
         entries = read_lexicon()
         self.titles = [entry.title for entry in entries]
-        self._vectors = unit(embed_phrases([PROMPT.format(title) for title in self.titles]))
+        self.vectors = unit(embed_phrases([PROMPT.format(title) for title in self.titles]))
         self._wordings = [_wording(title) for title in self.titles]
         self._ideas = [ideas(title) for title in self.titles]
         self._topics = np.unique([entry.topic for entry in entries], return_inverse=True)[1]
@@ -39,8 +39,7 @@ class StarterTitles:
         """(works, titles): by how many standard deviations each of `titles` beats a work's mean match."""
         scores = np.empty((len(works), len(self.titles)), dtype=np.float32)
         for row, work in enumerate(works):
-            cosines = _dot(self._vectors, work.vector)
-            scores[row] = (cosines - cosines.mean()) / max(cosines.std(), 1e-12)
+            scores[row] = standardised(_dot(self.vectors, work.vector))
         return scores
 
     def suggest(self, works: Sequence[Work]) -> list[list[ScoredTitle]]:
@@ -72,6 +71,10 @@ class StarterTitles:
         return [
             ScoredTitle(self.titles[shortlist[pick]], float(score)) for pick, score in zip(picks, scores, strict=True)
         ]
+
+
+def standardised(cosines: Scores) -> Scores:
+    return (cosines - cosines.mean(axis=-1, keepdims=True)) / cosines.std(axis=-1, keepdims=True).clip(1e-12)
 
 
 def _wording(title: str) -> set[str]:

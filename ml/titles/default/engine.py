@@ -1,7 +1,7 @@
 """The default title engine: a consensus of the collection's titles and the lexicon's. See docs/title-engine.md."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 from ml.engines import ScoredTitle, Work
 from ml.fitting import load_weights, weights_of
 from ml.stored import Model
-from ml.titles.default.archive import Archive
+from ml.titles.default.archive import BLOCK, Archive
 from ml.titles.default.learning import Lessons, taught_weigher
 from ml.titles.default.network import Weigher
 from ml.titles.default.phrasebook import Saying, sayings_of
@@ -39,8 +39,8 @@ def train(data: Dataset[TitledWork], settings: Settings, workshop: Workshop) -> 
 
     with ThreadpoolController().limit(limits=THREADS):
         shows_people: list[bool] = []
-        for example in data.train:
-            shows_people += detector.shows_people([example.work])
+        for some in _blocks([example.work for example in data.train]):
+            shows_people += detector.shows_people(some)
             workshop.progress("Looking for portraits", len(shows_people), len(data.train))
         sayings = sayings_of(archive, shows_people, style, workshop.progress)
 
@@ -74,11 +74,17 @@ class DefaultTitles:
         self._threads = ThreadpoolController()
 
     def suggest(self, works: Sequence[Work]) -> list[list[ScoredTitle]]:
-        suggestions = []
         with self._threads.limit(limits=THREADS):
-            for work, case in zip(works, self._archive.evidence(works), strict=True):
-                [shows_people] = self._detector.shows_people([work])
-                titles = self._writer.titles(Reading(work, case, self._network.expected(case), shows_people))
-                # A few titles in another language may all name sitters. English is then better than nothing.
-                suggestions.append(titles or self._starter.suggest([work])[0])
-        return suggestions
+            return [titles for some in _blocks(works) for titles in self._suggest(some)]
+
+    def _suggest(self, works: Sequence[Work]) -> Iterator[list[ScoredTitle]]:
+        # Step by step for all the works, so that each step's code and tables stay in the processor's cache.
+        cases = list(self._archive.evidence(works))
+        expected = [self._network.expected(case) for case in cases]
+        for reading in map(Reading, works, cases, expected, self._detector.shows_people(works)):
+            # A few titles in another language may all name sitters. English is then better than nothing.
+            yield self._writer.titles(reading) or self._starter.suggest([reading.work])[0]
+
+
+def _blocks(works: Sequence[Work]) -> Iterator[Sequence[Work]]:
+    return (works[start : start + BLOCK] for start in range(0, len(works), BLOCK))

@@ -41,7 +41,8 @@ class Grammar:
         for phrase in phrases:
             for cut in self._cuts(phrase):
                 self._followed[phrase[cut:]].add(self._sense(phrase[cut - 1]))
-        self.tails = cache(self._tails)
+        self.tails, self.without_tail = cache(self._tails), cache(self._without_tail)
+        self._senses = cache(self._senses_of)
 
     def parts(self, title: str) -> Iterator[Phrase]:
         """Of "View of the Mill at Dusk": "view of the mill", "the mill at dusk", "mill", "dusk" and more."""
@@ -65,16 +66,17 @@ class Grammar:
 
     def joined(self, heads: Sequence[Phrase], tails: Sequence[Phrase]) -> Iterator[Phrase]:
         """Puts a tail only after a word that it is known to follow: "portrait of a woman", "woman with a fan"."""
+        endings = [(tail, self._followed[tail], tail[0] in _AND, self._senses(tail)) for tail in tails]
         for head in heads:
-            sense = self._sense(head[-1])
+            last, senses = self._sense(head[-1]), self._senses(head)
             has_tail = self.without_tail(head) != head
-            for tail in tails:
+            for tail, follows, is_addition, adds in endings:
                 # "Still life with pears" takes "and grapes", but no second place or time.
-                fits = sense in self._followed[tail] and has_tail == (tail[0] in _AND) and tail[0] not in head
-                if fits and len(head + tail) <= LONGEST and not self._senses(head) & self._senses(tail):
+                fits = last in follows and has_tail == is_addition and tail[0] not in head
+                if fits and len(head) + len(tail) <= LONGEST and senses.isdisjoint(adds):
                     yield head + tail
 
-    def without_tail(self, phrase: Phrase) -> Phrase:
+    def _without_tail(self, phrase: Phrase) -> Phrase:
         cuts = [cut for cut in self._cuts(phrase) if phrase[cut] not in _BINDING and phrase[cut] not in _AND]
         return phrase[: cuts[0]] if cuts else phrase
 
@@ -91,7 +93,7 @@ class Grammar:
         fuller = (self._followed.get((tail[0], article, *tail[1:]), ()) for article in _ARTICLES)
         return max(map(len, fuller)) > len(self._followed[tail])
 
-    def _senses(self, phrase: Phrase) -> set[frozenset[str]]:
+    def _senses_of(self, phrase: Phrase) -> set[frozenset[str]]:
         return {self._sense(word) for word in phrase if word not in self.function_words}
 
     def _cuts(self, phrase: Phrase) -> list[int]:

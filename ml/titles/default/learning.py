@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -13,7 +14,7 @@ from ml.titles.cleaning import without_serial
 from ml.titles.default.archive import Archive
 from ml.titles.default.clues import NGRAMS, Evidence
 from ml.titles.default.network import Weigher
-from ml.titles.default.ngrams import length_factor
+from ml.titles.default.ngrams import Mentions, length_factor
 from ml.titles.default.recipe import Settings
 from ml.titles.language import tokens
 from ml.training import TitledWork, Workshop
@@ -32,8 +33,8 @@ class Lessons:
         self._truths = torch.zeros(len(examples), NGRAMS)
         for row, case in enumerate(archive.evidence([example.work for example in examples], owns)):
             workshop.progress("Finding each work's precedents", row + 1, len(examples))
-            truth = truths[[row]].toarray()[0, case.ngrams] * length_factor(len(titles[row]))
-            self._truths[row, : len(truth)] = torch.from_numpy(truth)
+            truth = archive.ngrams.among(Mentions.of(truths, np.array([row])), case.ngrams)
+            self._truths[row, truth.ngrams] = torch.from_numpy(truth.weights * length_factor(len(titles[row])))
             self.cases.append(case)
 
     def loss(self, network: Weigher, batch: Tensor) -> Tensor:

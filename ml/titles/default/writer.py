@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ml.engines import ScoredTitle, Work
 from ml.titles.default.archive import Archive
 from ml.titles.default.clues import Clue, Evidence
 from ml.titles.default.grammar import Grammar
-from ml.titles.default.ngrams import USUAL_LENGTH, Phrase, length_factor
+from ml.titles.default.ngrams import PHRASES_REMEMBERED, USUAL_LENGTH, Mentions, Phrase, length_factor
 from ml.titles.default.phrasebook import Saying
 from ml.titles.default.precedents import artist_of
 from ml.titles.faults import different_ideas, is_malformed
@@ -53,7 +54,7 @@ class Writer:
         self.given = given
         self._archive = archive
         self._sayings = sayings
-        self._style = style
+        self._dress = lru_cache(PHRASES_REMEMBERED)(style.dress)
         self._grammar = Grammar(archive.phrases, style)
         self._phrases = [tuple(tokens(saying.text)) for saying in sayings]
         self._numbers = {phrase: number for number, phrase in enumerate(self._phrases)}
@@ -82,9 +83,10 @@ class Writer:
 
     def _ranked(self, reading: Reading) -> Iterator[tuple[Phrase, float]]:
         """Each title takes the worth out of its words, so that the next says something else."""
-        phrases, wordings = self._candidates(reading)
-        is_new = np.array([phrase not in self._numbers for phrase in phrases], bool)
-        extras = FRESHNESS * np.exp([-self.given[" ".join(phrase)] / STALE for phrase in phrases])
+        known, new, wordings = self._candidates(reading)
+        phrases = known + new
+        is_new = np.arange(len(phrases)) >= len(known)
+        extras = FRESHNESS * np.exp([-self.given.get(" ".join(phrase), 0) / STALE for phrase in phrases])
         factors = np.ones(len(phrases))
         worth, manner, merit = np.ones_like(reading.expected), MANNER_FIRST, np.inf
         for _ in phrases:
@@ -98,8 +100,8 @@ class Writer:
             worth[wordings[best] > 0] *= SAID_ALREADY
             extras, factors, manner = extras.clip(max=0), np.where(is_new, NEW_AND_NOT_FIRST, 1), MANNER
 
-    def _candidates(self, reading: Reading) -> tuple[list[Phrase], Vectors]:
-        """Phrases, and for each its weights on the case's n-grams."""
+    def _candidates(self, reading: Reading) -> tuple[list[Phrase], list[Phrase], Vectors]:
+        """Known phrases, new ones, and for each its weights on the case's n-grams."""
         case = reading.case
         factors = self._factors.copy()
         factors[self._named_by.get(artist_of(reading.work), [])] /= OTHERS_NAME
@@ -111,19 +113,29 @@ class Writer:
             * self._brevity
             * factors
         )
-        best_matches = case.witnesses[best_first(case.clues[:, Clue.MATCH], BEST_MATCHES)]
+        best_matches = case.witnesses[best_first(case.clues[:, Clue.MATCH], BEST_MATCHES)].tolist()
         matched = [self._numbers.get(self._archive.phrases[row]) for row in best_matches]
         numbers = dict.fromkeys([*best_first(merits, CANDIDATES).tolist(), *matched])
         known = [number for number in numbers if number is not None and factors[number]]
         new = self._joined([self._phrases[number] for number in known if not self._has_name[number]])
-        phrases = [self._phrases[number] for number in known] + new
+        phrases = [self._phrases[number] for number in known]
+        wordings = [
+            self._weighed(phrases, Mentions.of(self._wordings, np.array(known, np.intp)), case) * factors[known, None],
+            self._weighed(new, self._archive.ngrams.mentions(new), case),
+        ]
+        return phrases, new, np.concatenate(wordings, dtype=np.float32)
 
+    def _weighed(self, phrases: Sequence[Phrase], mentions: Mentions, case: Evidence) -> Vectors:
+        """(phrases, the case's n-grams)"""
         ngrams = self._archive.ngrams
-        wordings = np.vstack([part[:, case.ngrams].toarray() for part in (self._wordings[known], ngrams.vectors(new))])
-        lengths = np.array([len(phrase) for phrase in phrases])[:, None]
-        plain_words = (wordings > 0) * (ngrams.orders[case.ngrams] == 1) / ngrams.rarities[case.ngrams]
-        wordings = wordings * length_factor(lengths.clip(USUAL_LENGTH)) + PLAIN_WORDS * plain_words / (lengths + 5)
-        return phrases, wordings * np.pad(factors[known], (0, len(new)), constant_values=1)[:, None]
+        rows, columns, weights = ngrams.among(mentions, case.ngrams)
+        lengths = np.array(list(map(len, phrases)))[rows]
+        plain_words = ((ngrams.orders[case.ngrams] == 1) / ngrams.rarities[case.ngrams])[columns]
+        wordings = np.zeros((len(phrases), len(case.ngrams)), np.float32)
+        wordings[rows, columns] = weights * length_factor(lengths.clip(USUAL_LENGTH)) + PLAIN_WORDS * plain_words / (
+            lengths + 5
+        )
+        return wordings
 
     def _joined(self, phrases: Sequence[Phrase]) -> list[Phrase]:
         """New titles, from the beginning of one good title and the end of another."""
@@ -135,15 +147,16 @@ class Writer:
     def _title(self, phrase: Phrase, merit: float, case: Evidence) -> ScoredTitle:
         score = merit / (merit + MIDDLING)
         if phrase not in self._numbers:
-            return ScoredTitle(self._style.dress(" ".join(phrase)), score)
+            return ScoredTitle(self._dress(" ".join(phrase)), score)
         saying = self._sayings[self._numbers[phrase]]
-        return ScoredTitle(self._style.dress(saying.text), score, self._lender(saying, case))
+        return ScoredTitle(self._dress(saying.text), score, self._lender(saying, phrase, case))
 
-    def _lender(self, saying: Saying, case: Evidence) -> int | None:
+    def _lender(self, saying: Saying, phrase: Phrase, case: Evidence) -> int | None:
         """The most alike work that bears this title. A stock title, or a few plain words of one, is nobody's."""
         if saying.sources[-1] >= self._archive.works or not (saying.is_whole or saying.has_name):
             return None
         others = [row for row in saying.sources if row != case.own]
-        bearers = [row for row in others if self._archive.phrases[row] == tuple(tokens(saying.text))] or others
-        nearest = case.witnesses[np.isin(case.witnesses, bearers)]
-        return self._archive.precedents.keys[[*nearest, *bearers][0]]
+        bearers = [row for row in others if self._archive.phrases[row] == phrase] or others
+        return self._archive.precedents.keys[
+            next(filter(set(bearers).__contains__, case.witnesses.tolist()), bearers[0])
+        ]
