@@ -105,11 +105,16 @@ class PaintingQuerySet(models.QuerySet["Painting"]):
         return self.select_related("image", "artist").only(*shown, "image", "artist")
 
 
+def changed_here(key: str) -> models.Q:
+    """Paintings whose id, accession number or picture is not the imported one. An index holds just those."""
+    return ~models.Q((f"imported_{key}", models.F(key)))
+
+
 class Painting(models.Model):
     """Changed only through `history`, which keeps the record, the search index and `version` in step."""
 
-    museum_id = models.CharField(_("id"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
-    accession_number = models.CharField(_("accession number"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
+    museum_id = models.CharField(_("id"), max_length=MAX_NAME_LENGTH, blank=True)
+    accession_number = models.CharField(_("accession number"), max_length=MAX_NAME_LENGTH, blank=True)
     image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="paintings", verbose_name=_("picture"))
     artist = models.ForeignKey(Artist, models.PROTECT, null=True, related_name="paintings", verbose_name=_("artist"))
     restricted = models.BooleanField(_("picture restricted to staff"), default=False)
@@ -122,8 +127,8 @@ class Painting(models.Model):
 
     titles = models.JSONField(_("titles"), default=list)  # of `Title`, the primary one first
     date = models.CharField(_("date"), max_length=MAX_NAME_LENGTH, blank=True)
-    style = models.CharField(_("style"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
-    file_name = models.CharField(_("file"), max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
+    style = models.CharField(_("style"), max_length=MAX_NAME_LENGTH, blank=True)
+    file_name = models.CharField(_("file"), max_length=MAX_NAME_LENGTH, blank=True)
     medium = models.TextField(_("medium"), max_length=MAX_TEXT_LENGTH, blank=True)
     dimensions = models.TextField(_("dimensions"), max_length=MAX_TEXT_LENGTH, blank=True)
     credit_line = models.TextField(_("credit line"), max_length=MAX_TEXT_LENGTH, blank=True)
@@ -134,9 +139,9 @@ class Painting(models.Model):
 
     # What the museum's files last said, which tells their changes from a cataloger's at the next import.
     imported = models.JSONField(default=dict)
-    imported_museum_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
-    imported_accession_number = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, db_index=True)
-    imported_image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+")
+    imported_museum_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    imported_accession_number = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    imported_image = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+", db_index=False)
 
     objects = PaintingQuerySet.as_manager()
 
@@ -148,6 +153,16 @@ class Painting(models.Model):
             models.Index(fields=["id"], condition=models.Q(deleted=False), name="painting_present"),
             models.Index(fields=["id"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"),
             models.Index(fields=["id"], condition=models.Q(deleted=True, withdrawn=False), name="painting_deleted"),
+            # With `db_index`, PostgreSQL would keep a second one of each, for LIKE.
+            models.Index(fields=["museum_id"], name="painting_id"),
+            models.Index(fields=["accession_number"], name="painting_number"),
+            models.Index(fields=["style"], name="painting_style"),
+            models.Index(fields=["file_name"], name="painting_file"),
+            models.Index(fields=["imported_museum_id"], condition=changed_here("museum_id"), name="former_id"),
+            models.Index(
+                fields=["imported_accession_number"], condition=changed_here("accession_number"), name="former_number"
+            ),
+            models.Index(fields=["imported_image"], condition=changed_here("image_id"), name="former_image"),
         ]
 
     def __str__(self) -> str:
@@ -243,8 +258,8 @@ class Revision(models.Model):
 
     change = models.ForeignKey(Change, models.CASCADE, related_name="revisions")
     painting = models.ForeignKey(Painting, models.CASCADE, null=True, related_name="revisions")
-    artist = models.ForeignKey(Artist, models.CASCADE, null=True, related_name="revisions")
-    tag = models.ForeignKey(Tag, models.CASCADE, null=True, related_name="revisions")
+    artist = models.ForeignKey(Artist, models.CASCADE, null=True, related_name="revisions", db_index=False)
+    tag = models.ForeignKey(Tag, models.CASCADE, null=True, related_name="revisions", db_index=False)
     is_addition = models.BooleanField(default=False)  # the painting entered the collection here
     before = models.JSONField(default=dict)
     after = models.JSONField(default=dict)
@@ -253,6 +268,12 @@ class Revision(models.Model):
     undone = models.BooleanField(default=False)
 
     objects = RevisionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [  # without the revisions of paintings, which are nearly all
+            models.Index(fields=["artist"], condition=models.Q(artist__isnull=False), name="revision_of_artist"),
+            models.Index(fields=["tag"], condition=models.Q(tag__isnull=False), name="revision_of_tag"),
+        ]
 
     def __str__(self) -> str:
         return f"Revision {self.pk}"
