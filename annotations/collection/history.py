@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.collection.bulk import insert_rows
+from annotations.collection.bulk import among, insert_rows, update_records, write_rows
 from annotations.collection.models import (
     Artist,
     Change,
@@ -31,6 +31,8 @@ from annotations.core.errors import Refusal
 Record = TypeVar("Record", bound=Painting | Artist | Tag)
 Versioned = TypeVar("Versioned", bound=Painting | Tag)
 Links = dict[int, dict[int, Provenance]]  # by painting, then by tag
+
+RECORDS_AT_ONCE = 4_000
 
 # Revised and undone like any field, but no part of the catalogue.
 BOOKKEEPING = frozenset({"imported", "imported_museum_id", "imported_accession_number", "imported_image_id"})
@@ -83,7 +85,7 @@ class Ledger:
         links = {pk: tags for pk, (_values, tags) in zip(keys, additions, strict=True)}
         self._link(links)
         change = self.saved_change().pk
-        insert_rows(Revision, [{"change_id": change, "painting_id": pk, "is_addition": True} for pk in keys])
+        write_rows(Revision, ["change", "painting", "is_addition"], ((change, pk, True) for pk in keys))
         index_new(paintings, links)
         self._new_pictures.update(pk for pk, values in paintings.items() if values.get("image_id"))
         return keys
@@ -108,7 +110,7 @@ class Ledger:
 
     def revise_many(self, edits: Sequence[tuple[Record, Mapping[str, Any]]]) -> list[Revision]:
         """As `revise`, for different records of one kind, in a few queries for each batch."""
-        return [revision for some in batched(edits) for revision in self._revise_batch(some)]
+        return [revision for some in batched(edits, RECORDS_AT_ONCE) for revision in self._revise_batch(some)]
 
     def relink(self, tags_by_painting: Mapping[int, Mapping[int, Provenance | None]]) -> None:
         """Adds links, or removes those that map to None. The caller leaves the revision."""
@@ -116,20 +118,21 @@ class Ledger:
         self._retagged.update(painting for painting, tags in tags_by_painting.items() if tags)
 
     def _link(self, tags_by_painting: Mapping[int, Mapping[int, Provenance | None]]) -> None:
-        added, removed = [], defaultdict(list)
-        for painting, tags in tags_by_painting.items():
-            for tag, source in tags.items():
-                if source:
-                    added.append({"painting_id": painting, "tag_id": tag, **source})
-                else:
-                    removed[tag].append(painting)
-        tag_ids = set().union(*tags_by_painting.values())
+        if not (tag_ids := set().union(*tags_by_painting.values())):
+            return
         vocabulary = vocabulary_among(tag_ids)
-        for tag, paintings in removed.items():
-            for some in batched(paintings):
-                PaintingTag.objects.filter(tag=tag, painting__in=some).delete()
-        insert_rows(PaintingTag, added)
-        self._vocabulary_changed |= vocabulary != (vocabulary_among(tag_ids) if removed else tag_ids)
+        losing = [painting for painting, tags in tags_by_painting.items() if not all(tags.values())]
+        stored = PaintingTag.objects.filter(painting__in=among(losing)).values_list("pk", "painting", "tag")
+        lost = [pk for pk, painting, tag in stored if tags_by_painting[painting].get(tag, True) is None]
+        PaintingTag.objects.filter(pk__in=among(lost)).delete()
+        added = (
+            (painting, tag, source["origin"], source["person"], source["model_version"])
+            for painting, tags in tags_by_painting.items()
+            for tag, source in tags.items()
+            if source
+        )
+        write_rows(PaintingTag, ["painting", "tag", *Provenance.__annotations__], added)
+        self._vocabulary_changed |= vocabulary != (vocabulary_among(tag_ids) if losing else tag_ids)
 
     def saved_change(self) -> Change:
         if self.change.pk is None:
@@ -137,8 +140,7 @@ class Ledger:
         return self.change
 
     def finish(self) -> None:
-        for some in batched(sorted(self._affected | self._retagged)):
-            Painting.objects.filter(pk__in=some).update(updated_at=timezone.now())
+        Painting.objects.filter(pk__in=among(self._affected | self._retagged)).update(updated_at=timezone.now())
         reindex(sorted(self._affected))
         reindex_tags(sorted(self._retagged))
         if self._new_pictures:
@@ -149,7 +151,8 @@ class Ledger:
             attribution_changed.send(Painting)
 
     def _revise_batch(self, edits: list[tuple[Record, Mapping[str, Any]]]) -> list[Revision]:
-        links = links_of(PaintingTag.objects.filter(painting__in=[r.pk for r, values in edits if values.get("tags")]))
+        retagged = [record.pk for record, values in edits if values.get("tags")]
+        links = links_of(PaintingTag.objects.filter(painting__in=among(retagged)))
         revisions = []
         for record, values in edits:
             before, after = _differences(record, values, links[record.pk])
@@ -163,14 +166,12 @@ class Ledger:
         {Painting: self._follow_paintings, Artist: self._follow_artists, Tag: self._follow_tags}[model](revisions)
         changed = {field for revision in revisions for field in revision.after} - {"tags"} | {"version"}
         self._attribution_changed |= bool(changed & {"artist_id", "style", "name"})
-        # An upsert, since `bulk_update` takes many times as long.
-        model._default_manager.bulk_create(
-            [revision.record for revision in revisions],  # type: ignore[misc]
-            update_conflicts=True,
-            unique_fields=["id"],
-            update_fields=[field.name for field in model._meta.concrete_fields if field.attname in changed],
-        )
-        return Revision.objects.bulk_create(revisions)
+        update_records([revision.record for revision in revisions], changed)
+        key = f"{model._meta.model_name}_id"
+        rows = [{name: vars(r)[name] for name in ("change_id", key, "before", "after")} for r in revisions]
+        for revision, pk in zip(revisions, insert_rows(Revision, rows), strict=True):
+            revision.pk, revision._state.adding = pk, False
+        return revisions
 
     def _follow_paintings(self, revisions: list[Revision]) -> None:
         tags = {}

@@ -7,7 +7,7 @@ from django.db.models import BigIntegerField
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from annotations.collection.bulk import insert_rows
+from annotations.collection.bulk import among, insert_rows
 from annotations.collection.models import MAX_NAME_LENGTH, Artist, Tag, TagName
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
@@ -26,7 +26,7 @@ def artist_ids(names: Iterable[str]) -> dict[str, int]:
 
 def _known_artists(names: list[str]) -> dict[str, int]:
     artists = Artist.objects.values_list("name", Coalesce("merged_into", "pk", output_field=BigIntegerField()))
-    return {name: pk for some in batched(names) for name, pk in artists.filter(name__in=some)}
+    return dict(artists.filter(name__in=among(names)))
 
 
 @lru_cache(maxsize=2**14)
@@ -45,7 +45,7 @@ def tag_ids(labels: Iterable[str]) -> dict[str, int]:
     keys = {label: tag_key(label) for label in dict.fromkeys(labels)}
     spellings = {key: label for label, key in reversed(keys.items())}
     names = TagName.objects.values_list("key", "tag", "tag__label")
-    found = {key: (pk, label) for some in batched(spellings) for key, pk, label in names.filter(key__in=some)}
+    found = {key: (pk, label) for key, pk, label in names.filter(key__in=among(spellings))}
     new = {key: Tag(label=label) for key, label in spellings.items() if key not in found}
     Tag.objects.bulk_create(new.values())
     TagName.objects.bulk_create(TagName(key=key, tag=tag) for key, tag in new.items())
@@ -56,8 +56,7 @@ def tag_ids(labels: Iterable[str]) -> dict[str, int]:
 
 
 def vocabulary_among(tag_ids: Iterable[int]) -> set[int]:
-    in_use = Tag.objects.in_use().values_list("pk", flat=True)
-    return {pk for some in batched(tag_ids) for pk in in_use.filter(pk__in=some)}
+    return set(Tag.objects.in_use().filter(pk__in=among(tag_ids)).values_list("pk", flat=True))
 
 
 def index_names(tags: list[Tag]) -> None:

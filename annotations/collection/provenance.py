@@ -42,7 +42,7 @@ def retitled(titles: list[Title], texts: list[str], source: Provenance, suggeste
     known = {title["text"]: title for title in titles}
     models_own = {tuple(words(t["text"])): t for t in (*suggested, *titles) if t["origin"] == Origin.ACCEPTED}
     return [
-        known.get(text) or titled(text, models_own.get(tuple(words(text)), source))
+        known.get(text) or titled(text, models_own.get(tuple(words(text)), source) if models_own else source)
         for text in dict.fromkeys(texts)
         if text
     ]

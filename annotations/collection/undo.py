@@ -8,19 +8,21 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotations.accounts.models import User
-from annotations.collection.history import BOOKKEEPING, Ledger, field_label, locked, recording
+from annotations.collection.bulk import among, roomy_cache
+from annotations.collection.history import BOOKKEEPING, RECORDS_AT_ONCE, Ledger, field_label, locked, recording
 from annotations.collection.models import Action, Artist, Change, Painting, Revision, Tag
 from annotations.collection.names import find_tags
 from annotations.collection.unmerging import refuse_if_merged_since, return_links, undone_by_label
-from annotations.core.batches import IDS_PER_QUERY
 from annotations.core.errors import Refusal
+from annotations.core.garbage import rarely_collected
 
 _IMPORTED_INTO = {"title": "titles", "alternative_titles": "titles", "artist": "artist_id"}
 
 
+@rarely_collected()
 def undo(*, by: User, revisions: QuerySet[Revision]) -> None:
     """All of them or, where a later change has touched the same thing, none. A merge of tags goes only as a whole."""
-    with recording(Change(action=Action.UNDO, user=by)) as ledger:
+    with roomy_cache(), recording(Change(action=Action.UNDO, user=by)) as ledger:
         chosen = Revision.objects.undoable().filter(pk__in=revisions)
         first = chosen.select_for_update(of=["self"]).order_by("pk").first()
         if first is None:
@@ -78,10 +80,10 @@ def _take_back(model: Any, edits: list[Revision], ledger: Ledger) -> None:
     kind = model._meta.model_name
     key, going = f"{kind}_id", {revision.pk for revision in edits}
     for batch in _batches([revision for revision in edits if getattr(revision, key)], key):
-        records = model.objects.filter(pk__in=batch, **({"withdrawn": False} if model is Painting else {}))
+        records = model.objects.filter(pk__in=among(batch), **({"withdrawn": False} if model is Painting else {}))
         records = records.select_for_update().in_bulk()
         oldest = min(revision.pk for revision in batch.values())
-        standing = Revision.objects.undoable().filter(pk__gt=oldest, **{f"{key}__in": batch})
+        standing = Revision.objects.undoable().filter(pk__gt=oldest, **{f"{key}__in": among(batch)})
         others = set(standing.values_list("pk", flat=True)) - going
         for later in Revision.objects.in_bulk(others).values():
             pk = getattr(later, key)
@@ -98,7 +100,7 @@ def _batches(revisions: list[Revision], key: str) -> Iterator[dict[int, Revision
     """In order, by their records' keys, and so with no record twice."""
     batch: dict[int, Revision] = {}
     for revision in revisions:
-        if getattr(revision, key) in batch or len(batch) == IDS_PER_QUERY:
+        if getattr(revision, key) in batch or len(batch) == RECORDS_AT_ONCE:
             yield batch
             batch = {}
         batch[getattr(revision, key)] = revision

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from django.utils.translation import gettext as _
 
+from annotations.collection.bulk import among
 from annotations.collection.history import Ledger, Links, links_of
 from annotations.collection.models import Action, Painting, PaintingTag, Revision, RevisionQuerySet
 from annotations.collection.names import find_tags
@@ -69,7 +70,7 @@ def undone_by_label(batch: dict[int, Revision]) -> dict[int, tuple[set[int], dic
         for pk, revision in batch.items()
         if parted and "tags" in revision.after.get("imported", ())
     }
-    by_people = links_of(PaintingTag.objects.filter(painting__in=labels).exclude(origin=Origin.IMPORT))
+    by_people = links_of(PaintingTag.objects.filter(painting__in=among(labels)).exclude(origin=Origin.IMPORT))
     undone = {}
     for pk, (was, now) in _as_tags(labels).items():
         family = {tag for when, tags in parted if when > batch[pk].pk for tag in tags}

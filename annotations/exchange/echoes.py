@@ -6,9 +6,9 @@ Otherwise the museum's next file, which still has the old values, would seem to 
 from collections import defaultdict
 from collections.abc import Collection
 
+from annotations.collection.bulk import among
 from annotations.collection.models import Action, Painting, Revision
 from annotations.collection.provenance import Origin, Title
-from annotations.core.batches import batched
 from annotations.exchange.merging import Lookups, Values, titles_in
 
 _TITLES = ("title", "alternative_titles")
@@ -19,9 +19,8 @@ class Echoes:
         self._lookups = lookups
         self._replaced: dict[int, list[Values]] = defaultdict(list)
         by_people = Revision.objects.exclude(change__action=Action.IMPORT).filter(is_addition=False)
-        for some in batched(painting_ids):
-            for pk, before in by_people.filter(painting__in=some).values_list("painting", "before"):
-                self._replaced[pk].append(before)
+        for pk, before in by_people.filter(painting__in=among(painting_ids)).values_list("painting", "before"):
+            self._replaced[pk].append(before)
 
     def removed_from(self, incoming: Values, painting: Painting, image_id: int | None) -> tuple[Values, list[str]]:
         """What is neither the painting's value now nor one that a cataloger has replaced, and the latter's fields."""

@@ -1,18 +1,18 @@
 """Stores a source's records, a few at a time so that the site stays usable meanwhile."""
 
-import gc
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
-from annotations.collection.history import field_label, recording
+from annotations.collection.bulk import roomy_cache
+from annotations.collection.history import RECORDS_AT_ONCE, field_label, recording
 from annotations.collection.images import saved_images
 from annotations.collection.models import Action, Change, Image, Painting
 from annotations.collection.outcomes import Outcome
+from annotations.core.garbage import rarely_collected
 from annotations.exchange.columns import NUMBERS
 from annotations.exchange.kept_columns import remember_columns
 from annotations.exchange.matching import Identity, Namesakes
@@ -21,7 +21,6 @@ from annotations.exchange.records import Record, Result, Source
 from annotations.exchange.storing import Batch, Entry, details
 from ml.progress import Progress, no_progress
 
-RECORDS_AT_ONCE = 900
 PICTURES_AT_ONCE = 64
 _NAMED_BY_HASH = re.compile(r"[0-9a-f]{64}(?=/)")  # as an export names a picture whose own name will not do
 
@@ -30,6 +29,7 @@ Picture = Image | str  # or the reason why the one that a record names is missin
 Report = Callable[[int, list[Result]], None]
 
 
+@rarely_collected()
 def import_records(
     source: Source,
     *,
@@ -46,7 +46,7 @@ def import_records(
     results = [Result(record) for record in source.records]
     run = _Import(source, change or Change(action=Action.IMPORT, user=by, note=source.name), dry_run)
     step, done = _("Checking") if dry_run else _("Importing"), 0
-    with _uncollected():
+    with roomy_cache():
         for some in _batches(results):
             progress(step, done, len(results))
             sound = run.prepare(some)
@@ -57,16 +57,6 @@ def import_records(
             done += len(some)
     progress(step, done, len(results))
     return results
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """The garbage collector would spend a fifth of the time looking through records that are all still needed."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 def _batches(results: list[Result]) -> Iterator[list[Result]]:
@@ -129,21 +119,18 @@ class _Import:
     def store(self, sound: list[tuple[Result, Picture]]) -> None:
         if not sound:
             return
-        with transaction.atomic():
+        with transaction.atomic(savepoint=self._dry_run):
             with recording(self._change) as ledger:
                 saved = saved_images([picture for _result, picture in sound if isinstance(picture, Image)])
                 entries = [self._entry(result, picture, saved) for result, picture in sound]
-                Batch(self._source, entries, ledger, self._described_by, self._entered_uris).store()
+                Batch(self._source, entries, ledger, self._described_by, self._entered_uris).store(
+                    dry_run=self._dry_run
+                )
             if self._change.pk:
                 remember_columns(change=self._change, source=self._source)
             transaction.set_rollback(self._dry_run)
         if self._dry_run:
             self._change.pk = None
-        for result, _picture in sound:
-            if result.outcome == Outcome.ADDED and self._dry_run:
-                result.painting_id = None  # which will be given out again
-            elif result.outcome == Outcome.ADDED and result.painting_id:
-                self._described_by[result.painting_id] = result.record
 
     def _entry(self, result: Result, picture: Picture, saved: dict[str, Image]) -> Entry:
         record = result.record

@@ -2,18 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from annotations.collection.models import Painting, PaintingQuerySet
-from annotations.core.batches import batched
+from annotations.collection.bulk import among
+from annotations.collection.models import Painting, PaintingQuerySet, changed_here
 from annotations.core.errors import Refusal
 from annotations.exchange.columns import NUMBERS
 from annotations.exchange.paths import by_stem, paired
 from annotations.exchange.records import Record
 from ml.text import fold, words
+
+_KEYS = (*NUMBERS, "image_id")
+_IMPORTED_KEYS = [f"imported_{key}" for key in _KEYS]
 
 
 class Identity(NamedTuple):
@@ -82,19 +87,15 @@ class Matcher:
     """
 
     def __init__(self, identities: Sequence[Identity]) -> None:
-        wanted = {
-            prefix + field: {getattr(identity, field) for identity in identities} - {"", None}
-            for field in (*NUMBERS, "image_id")
-            for prefix in ("", "imported_")
-        }
         pks = {pk for identity in identities for pk in identity.namesakes}
-        for field, values in wanted.items():
-            pks.update(Painting.objects.filter(**{f"{field}__in": values}).values_list("pk", flat=True))
-        locking = Painting.objects.select_for_update().order_by("pk")
-        self.paintings = {p.pk: p for some in batched(sorted(pks)) for p in locking.filter(pk__in=some)}
+        for field in _KEYS:
+            values = among(set(map(attrgetter(field), identities)) - {"", None})
+            for chosen in (Q((f"{field}__in", values)), Q((f"imported_{field}__in", values)) & changed_here(field)):
+                pks.update(Painting.objects.filter(chosen).values_list("pk", flat=True))
+        self.paintings = Painting.objects.filter(pk__in=among(pks)).select_for_update().order_by("pk").in_bulk()
         self._index: dict[tuple[str, object], list[Painting]] = {}
         for painting in sorted(self.paintings.values(), key=lambda painting: painting.deleted):
-            for field in wanted:
+            for field in (*_KEYS, *_IMPORTED_KEYS):
                 if value := getattr(painting, field):
                     self._index.setdefault((field, value), []).append(painting)
 

@@ -1,11 +1,13 @@
 """Applies what a record has changed since its last import, and keeps what catalogers changed meanwhile."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from annotations.collection.history import Links
-from annotations.collection.models import Painting
+from annotations.collection.bulk import among
+from annotations.collection.history import Links, links_of
+from annotations.collection.models import Painting, PaintingTag
 from annotations.collection.provenance import Origin, Provenance, Title, retitled, titled
 from annotations.exchange.records import Record
 from ml.text import label_key
@@ -19,9 +21,13 @@ _LISTS = {"title", "alternative_titles", "tags", "other_columns"}
 class Lookups:
     artists: dict[str, int]
     tags: dict[str, int]
-    links: Links  # of the paintings that the records may describe
+    paintings: Collection[int]  # that the records may describe
     source: Provenance
     fields_headings: frozenset[str]  # as `Source` has them
+
+    @cached_property
+    def links(self) -> Links:
+        return links_of(PaintingTag.objects.filter(painting__in=among(self.paintings)))
 
 
 @dataclass
@@ -49,7 +55,8 @@ def merge(painting: Painting, record: Record, incoming: Values, image_id: int | 
     """`incoming` is the part of the record's values that applies to this painting."""
     result = Merge()
     base = painting.imported
-    imported = base | {name: value for name, value in incoming.items() if name != "other_columns"}
+    news = {name: now for name, now in incoming.items() if name != "other_columns" and (now or None) != base.get(name)}
+    imported = base | news
 
     def settle(attribute: str, was: Any, now: Any) -> bool:
         current = getattr(painting, attribute)
@@ -61,8 +68,8 @@ def merge(painting: Painting, record: Record, incoming: Values, image_id: int | 
         result.conflicts.append(attribute)
         return False
 
-    for name in incoming.keys() - _LISTS:
-        was, now = base.get(name, type(incoming[name])()), incoming[name]
+    for name in news.keys() - _LISTS:
+        was, now = base.get(name, type(news[name])()), news[name]
         if name == "artist":
             settled = settle("artist_id", lookups.artists.get(was), lookups.artists.get(now))
         else:
@@ -72,15 +79,16 @@ def merge(painting: Painting, record: Record, incoming: Values, image_id: int | 
     if image_id and settle("image_id", painting.imported_image_id, image_id):
         result.values["imported_image_id"] = image_id
 
-    if titles_in(base) != titles_in(imported):
+    if news and titles_in(base) != titles_in(imported):
         texts = _merged_titles(painting, imported, result)
         result.values["titles"] = _with_provenance(painting.titles, texts, record, lookups)
     kept = {heading: text for heading, text in painting.other_columns.items() if heading not in lookups.fields_headings}
     other_columns = kept | _as_first_spelt(incoming.get("other_columns", {}), kept)
-    result.values |= _bookkeeping({name: value or None for name, value in imported.items()}) | {
-        "tags": _tag_changes(painting, imported, record, lookups),
-        "other_columns": {heading: text for heading, text in other_columns.items() if text},
-    }
+    result.values["other_columns"] = {heading: text for heading, text in other_columns.items() if text}
+    if news:
+        result.values |= _bookkeeping({name: value or None for name, value in imported.items()})
+    if "tags" in news:
+        result.values["tags"] = _tag_changes(painting, imported, record, lookups)
     return result
 
 
@@ -126,6 +134,8 @@ def _with_provenance(titles: Sequence[Title], texts: list[str], record: Record, 
 
 
 def _tag_links(labels: list[str], record: Record, lookups: Lookups) -> dict[int, Provenance]:
+    if not record.tags_provenance:
+        return dict.fromkeys(map(lookups.tags.__getitem__, labels), lookups.source)
     return {lookups.tags[label]: record.tags_provenance.get(label, lookups.source) for label in labels}
 
 

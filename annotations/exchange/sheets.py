@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotations.core.garbage import rarely_collected
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, LIST_FIELDS, NUMBERS, BadCell, any_text, kept_heading
 from annotations.exchange.formats.grids import Grid, read_grid
 from annotations.exchange.formats.pages import OddCell, Oddity
@@ -18,6 +19,7 @@ from annotations.exchange.records import Record, Source
 _MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+\.0")  # 1.23457E+11, or the 12.0 of a data frame
 
 
+@rarely_collected()
 def read_sheet(path: Path, *, mapper: Mapper | None = None, pictures: Mapping[str, Path] | None = None) -> Source:
     """Given `pictures`, by name, it reaches no other file. Otherwise its paths are relative to it."""
     mapper = mapper or Mapper()

@@ -1,16 +1,17 @@
 """Writes one batch of records: adds the new paintings, and revises those that are there."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from annotations.collection.differences import described
-from annotations.collection.history import BOOKKEEPING, Ledger, field_label, links_of
-from annotations.collection.models import Painting, PaintingTag, Revision
+from annotations.collection.history import BOOKKEEPING, Ledger, field_label
+from annotations.collection.models import Painting, Revision
 from annotations.collection.names import artist_ids, tag_ids
 from annotations.collection.outcomes import Outcome
-from annotations.collection.provenance import Origin, Provenance, provenance
+from annotations.collection.provenance import Origin, provenance
 from annotations.collection.terms import Term, enter_terms
 from annotations.core.errors import Refusal
 from annotations.exchange.columns import KEY_FIELDS, NUMBERS
@@ -20,6 +21,7 @@ from annotations.exchange.merging import Lookups, Values, merge, new_painting
 from annotations.exchange.records import Record, Result, Source
 
 _TOTAL = re.compile(r"(grand |sub)?totals?($|[: ])", re.IGNORECASE)
+_NO_DETAILS = {*NUMBERS, "other_columns"}
 
 
 class Entry(NamedTuple):
@@ -55,19 +57,20 @@ class Batch:
         sides = [entry.result.record.values for entry in entries] + [p.imported for p in paintings.values()]
         self._lookups = Lookups(
             artists=artist_ids(side.get("artist", "") for side in sides),
-            tags=tag_ids(label for side in sides for label in side.get("tags", ())),
-            links=links_of(PaintingTag.objects.filter(painting__in=list(paintings))),
+            tags=tag_ids(chain.from_iterable(side.get("tags", ()) for side in sides)),
+            paintings=paintings,
             source=provenance(Origin.IMPORT, ledger.change.user),
             fields_headings=frozenset(source.fields_headings),
         )
         self._echoes = Echoes(paintings if self._is_export else (), self._lookups)
         self._picture_left_out = _("the picture %(file)s was left out: %(reason)s")
-        self._additions: list[tuple[Result, tuple[Values, dict[int, Provenance]]]] = []
+        self._new: list[Entry] = []
         self._edits: list[tuple[Painting, Values]] = []
         self._revisions: list[Revision] = []
         self._result_for: dict[int | None, Result] = {}
 
-    def store(self) -> None:
+    def store(self, *, dry_run: bool) -> None:
+        """A dry run is to be rolled back. It leaves the new paintings out, since nothing else depends on them."""
         for entry in self._entries:
             entry.result.remarks += entry.result.record.remarks
             try:
@@ -80,9 +83,11 @@ class Batch:
                 if result.outcome != Outcome.UPDATED:
                     result.remarks.insert(0, ", ".join(field_label(revision.record, name) for name in changed))
                 result.outcome, result.differences = Outcome.UPDATED, differences
-        added = self._ledger.add_paintings([addition for _result, addition in self._additions])
-        for (result, _addition), pk in zip(self._additions, added, strict=True):
-            result.outcome, result.painting_id = Outcome.ADDED, pk
+        if not dry_run:
+            new = [new_painting(entry.result.record, entry.identity.image_id, self._lookups) for entry in self._new]
+            for entry, pk in zip(self._new, self._ledger.add_paintings(new), strict=True):
+                entry.result.painting_id = pk
+                self._described_by[pk] = entry.result.record
 
     def _plan(self, entry: Entry) -> None:
         identity = entry.identity
@@ -111,7 +116,7 @@ class Batch:
     def _add(self, entry: Entry) -> None:
         result, identity, record = entry.result, entry.identity, entry.result.record
         if not self._is_export:
-            if not any(value for name, value in record.values.items() if name not in (*NUMBERS, "other_columns")):
+            if not any(map(record.values.get, record.values.keys() - _NO_DETAILS)):
                 raise Refusal(_("it matches no painting, and gives no title, file or other detail to make one from"))
             if _TOTAL.match(identity.museum_id or identity.accession_number):
                 raise Refusal(_("it looks like the sheet’s total, not like a painting"))
@@ -119,7 +124,8 @@ class Batch:
         result.lacks_picture = identity.image_id is None
         for twin in self._matcher.showing(identity.image_id)[:1]:
             result.remarks.append(_("“%(painting)s” has the same picture") % {"painting": twin})
-        self._additions.append((result, new_painting(record, identity.image_id, self._lookups)))
+        result.outcome = Outcome.ADDED
+        self._new.append(entry)
 
     def _give_picture(self, entry: Entry, paintings: list[Painting]) -> None:
         result, picture = entry.result, dict.fromkeys(["image_id", "imported_image_id"], entry.identity.image_id)

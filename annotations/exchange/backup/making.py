@@ -7,6 +7,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotations.collection.bulk import Table, last_key
 from annotations.core.errors import Refusal
 from annotations.exchange.backup import files, tables
 from annotations.exchange.backup.archive import Manifest, begins_like_a_backup, files_in, records_name
@@ -23,7 +24,7 @@ def make_backup(*, path: Path, progress: Progress = no_progress) -> tuple[Manife
             migrations, made_at = _applied_migrations(), timezone.now()
             every = tables.tables_after(migrations)
             rows = _dump(every, archive, progress)
-            last_ids = {name: value for name, table in every.items() if (value := tables.last_id(table))}
+            last_ids = {name: value for name, table in every.items() if (value := last_key(table))}
         # A file is stored before the record that names it, so those of the snapshot are all there by now.
         files.pack(archive, progress)
         names = set(files_in(archive))
@@ -47,7 +48,7 @@ def _applied_migrations() -> list[tuple[str, str]]:
     return sorted(loader.applied_migrations)
 
 
-def _dump(every: dict[str, tables.Table], archive: ZipFile, progress: Progress) -> dict[str, int]:
+def _dump(every: dict[str, Table], archive: ZipFile, progress: Progress) -> dict[str, int]:
     rows = {name: table._base_manager.count() for name, table in every.items()}
     done = 0
     for name, table in every.items():

@@ -14,6 +14,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import AccountLink
+from annotations.collection.bulk import Table
 from annotations.core.errors import Refusal
 from annotations.core.home import schema_locked
 from annotations.exchange.backup import files, tables
@@ -102,7 +103,7 @@ def _migrate(only: Container[tuple[str, str]] | None = None) -> None:
     executor.migrate(latest, plan)
 
 
-def _load(every: dict[str, tables.Table], archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
+def _load(every: dict[str, Table], archive: ZipFile, manifest: Manifest, progress: Progress) -> None:
     done = 0
     for name, table in every.items():
         with archive.open(records_name(name)) as file:

@@ -11,9 +11,8 @@ from django.db import connection, connections, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
+from annotations.collection.bulk import Table, write_rows
 from annotations.core.batches import batched
-
-Table = type[models.Model]
 
 ROWS_AT_ONCE = 2_000
 _SAME_EVERYWHERE = (models.BooleanField, models.CharField, models.FloatField, models.IntegerField, models.TextField)
@@ -55,33 +54,14 @@ def load(table: Table, file: IO[bytes]) -> Iterator[int]:
     columns = next(lines)
     fields = {field.column: field for field in table._meta.local_concrete_fields}
     readers = [(place, reader) for place, column in enumerate(columns) if (reader := _reader(fields[column]))]
-    name, names = connection.ops.quote_name(table._meta.db_table), ", ".join(map(connection.ops.quote_name, columns))
-    with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {name}")  # such as the jobs of a worker that had nothing to do
-        for rows in batched(lines, ROWS_AT_ONCE):
-            for place, reader in readers:
-                for row in rows:
-                    row[place] = None if row[place] is None else reader(row[place])
-            if connection.vendor == "sqlite":
-                cursor.executemany(f"INSERT INTO {name} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", rows)
-            else:
-                with connection.wrap_database_errors, cursor.copy(f"COPY {name} ({names}) FROM STDIN") as copy:
-                    for row in rows:
-                        copy.write_row(row)
-            yield len(rows)
-
-
-def last_id(table: Table) -> int:
-    """The highest that it has ever given out, or 0."""
-    if not (field := table._meta.auto_field):
-        return 0
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table._meta.db_table])
-        else:
-            sql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
-            cursor.execute(sql, [table._meta.db_table, field.column])
-        return cursor.fetchone()[0] or 0
+    with connection.cursor() as cursor:  # such as the jobs of a worker that had nothing to do
+        cursor.execute(f"DELETE FROM {connection.ops.quote_name(table._meta.db_table)}")
+    for rows in batched(lines, ROWS_AT_ONCE):
+        for place, reader in readers:
+            for row in rows:
+                row[place] = None if row[place] is None else reader(row[place])
+        write_rows(table, [fields[column].name for column in columns], rows)
+        yield len(rows)
 
 
 def set_last_id(table: Table, value: int) -> None:
