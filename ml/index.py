@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.vectors import Vectors
+from ml.vectors import Vectors, best_first
 
 ROWS_AT_ONCE = 2048  # few enough that their float32 copy stays in the processor's cache
 
@@ -35,7 +35,22 @@ class VectorIndex:
 
     def ranked(self, query: Vectors) -> NDArray[np.int64]:
         """All the keys, the most alike first."""
-        if not self._blocks:
-            return self.keys
-        scores = np.concatenate([block.astype(np.float32) @ query for block in self._blocks]) * self._scales
-        return self.keys[np.argsort(-scores)]
+        return self.keys[np.argsort(-self._cosines(query, len(self.keys)))]
+
+    def closest_earlier(self, vectors: Vectors, start: int, count: int) -> list[dict[int, float]]:
+        """`vectors` are the rows from `start` on. For each, the most alike keys before it, with their cosines."""
+        found = []
+        for place, cosines in enumerate(self._cosines(vectors, start + len(vectors)), start):
+            best = best_first(cosines[:place], count)
+            found.append(dict(zip(self.keys[best].tolist(), cosines[best].tolist(), strict=True)))
+        return found
+
+    def _cosines(self, queries: Vectors, rows: int) -> Vectors:
+        """With so many of the first rows."""
+        cosines, first = np.empty((*queries.shape[:-1], rows), np.float32), 0
+        for block in self._blocks:
+            if first < rows:
+                cosines[..., first : first + len(block)] = queries @ block[: rows - first].astype(np.float32).T
+            first += len(block)
+        cosines *= self._scales[:rows]
+        return cosines

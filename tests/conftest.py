@@ -8,7 +8,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from annotations.accounts.models import Role, User
-from annotations.suggestions import ranking
+from annotations.suggestions import index, meaning
 from tests.helpers import PASSWORD
 from tests.processes import Home
 from tests.servers import Redis
@@ -31,7 +31,8 @@ def own_storage(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("images")
     if settings.ON_SERVERS:
         default_storage.location = settings.MEDIA_ROOT.name
-    ranking._index_of.cache_clear()  # the database is rolled back under it
+    index._copy_for.cache_clear()  # the database is rolled back under it
+    meaning._attempt_at.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from annotations.collection.models import Artist, Painting, PaintingQuerySet, Pa
 from annotations.collection.names import find_tags, vocabulary_among
 from annotations.collection.search import search
 from annotations.review.forms.fields import NameInput
+from annotations.review.meaning import ClosestFilter, MeaningFilter
 from ml.text import fold
 
 SHOWN = {
@@ -46,6 +47,8 @@ class PaintingFilter(django_filters.FilterSet):
     show = django_filters.ChoiceFilter(
         label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state"
     )
+    meaning = MeaningFilter()
+    closest = ClosestFilter()
     order = django_filters.ChoiceFilter(
         label=_("Order"), choices=_choices(ORDERS), empty_label=_("Automatic"), method="in_order"
     )

@@ -1,10 +1,11 @@
 from django.urls import path, re_path
 
-from annotations.review.views import artists, asking, gallery, history, painting, queue, tags, vocabulary
+from annotations.review.views import artists, asking, gallery, history, meaning, painting, queue, tags, vocabulary
 
 app_name = "review"
 urlpatterns = [
     path("paintings/", gallery.gallery, name="gallery"),
+    path("paintings/meaning/", meaning.readiness, name="meaning"),
     re_path(r"^names/(?P<kind>artist|tag)/$", gallery.complete, name="complete"),
     path("paintings/<int:pk>/", painting.show, name="painting"),
     path("paintings/<int:pk>/similar/", painting.similar, name="similar"),

@@ -1,7 +1,8 @@
 """Stored vectors of pictures and phrases. Nothing here runs a model."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
@@ -34,6 +35,21 @@ def image_vectors(image_ids: Iterable[int]) -> dict[int, Vectors]:
         for some in batched(image_ids)
         for image_id, vector in current_embeddings().filter(image__in=some).values_list("image", "vector")
     }
+
+
+class Stretch(NamedTuple):
+    image_ids: Sequence[int]
+    vectors: Vectors
+    last_id: int
+
+
+def stored_after(embedding_id: int, count: int) -> Stretch | None:
+    """Embeddings are only ever added, in transactions that take turns, so none can appear behind one that was read."""
+    later = current_embeddings().filter(pk__gt=embedding_id).order_by("pk")
+    if not (rows := list(later.values_list("pk", "image", "vector")[:count])):
+        return None
+    ids, image_ids, vectors = zip(*rows, strict=True)
+    return Stretch(image_ids, _unpacked(b"".join(vectors)).reshape(len(rows), -1), ids[-1])
 
 
 def save_image_vectors(vectors: Mapping[int, Vectors]) -> None:

@@ -1,35 +1,45 @@
-"""Orders the collection by likeness to a painting or a tag, from stored vectors alone."""
+"""Orders the collection by likeness to a painting, a tag or a phrase, from stored vectors alone."""
 
-import threading
-from functools import cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField, Value
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Concat, StrIndex
+from numpy.typing import NDArray
 
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, Tag
 from annotations.collection.names import tag_key
-from annotations.core.batches import IDS_PER_QUERY, batched
 from annotations.suggestions import embeddings
+from annotations.suggestions.index import picture_index
 from annotations.suggestions.models import Decision, Outcome, TagHint
 from annotations.suggestions.questions import ask_worker
 from annotations.suggestions.tasks import embed_phrases
 from ml.engines import Subject
-from ml.index import VectorIndex
 from ml.tags.default.ordering import query_vector
 from ml.tags.prompts import subject_phrases, subject_vectors
 from ml.tags.vocabulary import name_forms, possible_singulars, starter_subjects
 from ml.vectors import Vectors
 
 EXAMPLES_FOR_A_TAG = 200
-
-_index_lock = threading.Lock()
+FEW_PAINTINGS = 2_000  # so many are quicker to list than to look for in a ranking
+DEEPER = 4  # each look into a ranking goes so much further than the last
 
 
 def similar_paintings(painting: Painting, count: int, among: PaintingQuerySet | None = None) -> list[Painting]:
     vectors = embeddings.image_vectors([painting.image_id] if painting.image_id else [])
     others = (Painting.objects.all() if among is None else among).present().exclude(pk=painting.pk)
-    return _most_alike(vectors.popitem()[1], others, count) if vectors else []
+    return _cards(_first_of(others, _ranked(vectors.popitem()[1]), count)) if vectors else []
+
+
+def closest_to(query: Vectors, paintings: PaintingQuerySet, count: int) -> PaintingQuerySet:
+    """So many of these paintings, the closest first."""
+    ids = _first_of(paintings, _ranked(query), count)
+    if not ids:
+        return paintings.none()
+    # Their place in one text, since a CASE of hundreds takes Django longer than the whole search.
+    place = StrIndex(Value(f",{_joined(ids)},"), Concat(Value(","), "pk", Value(","), output_field=TextField()))
+    return paintings.filter(pk__in=RawSQL(_joined(ids), [])).order_by(place)
 
 
 def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting] | None:
@@ -50,11 +60,11 @@ def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting]
     (meaning,) = subject_vectors([subject], lambda wanted: np.stack([known[phrase] for phrase in wanted]))
     accepted = _latest_vectors(tagged.filter(painting__deleted=False).values_list("painting__image", flat=True))
     rejected = _latest_vectors(decisions.filter(outcome=Outcome.REJECTED).values_list("image", flat=True))
-    with _index_lock:
-        query = query_vector(meaning, accepted=accepted, rejected=rejected, typical=_synced_index().mean)
-    hinted = TagHint.objects.of_tag(tag.pk) if tag else TagHint.objects.none()
-    first = _most_alike(query, undecided.filter(pk__in=hinted.values("painting")), count)
-    return first + _most_alike(query, undecided.exclude(pk__in=hinted.values("painting")), count - len(first))
+    with picture_index() as index:
+        ranking = index.ranked(query_vector(meaning, accepted=accepted, rejected=rejected, typical=index.mean))
+    hinted = (TagHint.objects.of_tag(tag.pk) if tag else TagHint.objects.none()).values("painting")
+    first = _first_of(undecided.filter(pk__in=hinted), ranking, count)
+    return _cards(first + _first_of(undecided.exclude(pk__in=hinted), ranking, count - len(first)))
 
 
 def _latest_vectors(image_ids: QuerySet[Any, Any]) -> Vectors:
@@ -70,36 +80,31 @@ def _tags_answering_for(subject: Subject) -> QuerySet[Tag]:
     return Tag.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
 
 
-def _most_alike(query: Vectors, paintings: PaintingQuerySet, count: int) -> list[Painting]:
-    few = list(paintings.filter(image__isnull=False).values_list("image", flat=True)[:IDS_PER_QUERY])
-    if not (few and count):
-        return []
-    with _index_lock:
-        image_ids = _synced_index().ranked(query)
-    if len(few) < IDS_PER_QUERY:  # or it might take a query for each batch of the collection to find them
-        image_ids = image_ids[np.isin(image_ids, few)]
-    best: list[int] = []
-    for start in range(0, len(image_ids), IDS_PER_QUERY):
-        rank = {image: place for place, image in enumerate(image_ids[start : start + IDS_PER_QUERY].tolist())}
-        found = paintings.filter(image__in=rank).values_list("image", "pk")
-        best += [pk for _image, pk in sorted(found, key=lambda row: (rank[row[0]], row[1]))]
-        if len(best) >= count:
-            break
-    cards = Painting.objects.for_cards().in_bulk(best[:count])
-    return [cards[pk] for pk in best[:count]]
+def _ranked(query: Vectors) -> NDArray[np.int64]:
+    with picture_index() as index:
+        return index.ranked(query)
 
 
-@cache
-def _index_of(encoder_key: str) -> VectorIndex:
-    return VectorIndex()
+def _first_of(paintings: PaintingQuerySet, ranking: NDArray[np.int64], count: int) -> list[int]:
+    """The ids of the paintings whose pictures come first in a ranking of image ids."""
+    rows = paintings.filter(image__isnull=False).order_by().values_list("image", "pk")
+    found = list(rows[:FEW_PAINTINGS])
+    if len(found) == FEW_PAINTINGS:
+        found, depth = [], 0
+        while len(found) < count and depth < len(ranking):
+            further = ranking[depth : DEEPER * max(depth, count)]
+            found += rows.filter(image__in=RawSQL(_joined(further.tolist()), []))
+            depth += len(further)
+    ranked_images = ranking[np.isin(ranking, [image for image, _pk in found])].tolist()
+    places = {image: place for place, image in enumerate(ranked_images)}
+    return [pk for _place, pk in sorted((places[image], pk) for image, pk in found if image in places)[:count]]
 
 
-def _synced_index() -> VectorIndex:
-    """Embeddings are only ever added, so their number tells whether any are new."""
-    index = _index_of(embeddings.encoder_key())
-    stored = embeddings.current_embeddings()
-    if stored.count() != len(index.keys):
-        for some in batched(set(stored.values_list("image", flat=True)) - set(index.keys.tolist())):
-            vectors = embeddings.image_vectors(some)
-            index.add(list(vectors), np.stack(list(vectors.values())))
-    return index
+def _joined(ids: list[int]) -> str:
+    """Written into the SQL, ids need no batches, and cost Django nothing."""
+    return ",".join(f"{pk:d}" for pk in ids)
+
+
+def _cards(ids: list[int]) -> list[Painting]:
+    cards = Painting.objects.for_cards().in_bulk(ids)
+    return [cards[pk] for pk in ids]

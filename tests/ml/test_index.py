@@ -21,6 +21,20 @@ def test_ranking_follows_the_exact_cosine_however_the_rows_arrived(sizes, seed):
     assert (np.diff(vectors[ranked] @ query) < 0.005).all()
 
 
+@given(st.lists(st.integers(1, 1500), min_size=1, max_size=3), st.floats(0, 1), st.integers(0, 99))
+def test_the_closest_earlier_rows_are_those_of_the_exact_cosine(sizes, share, seed):
+    vectors = unit(np.random.default_rng(seed).normal(size=(sum(sizes), 128)))
+    index = VectorIndex()
+    for end, size in zip(np.cumsum(sizes), sizes, strict=True):
+        index.add(range(end - size, end), vectors[end - size : end])
+    start = int(share * (len(vectors) - 1))
+
+    for row, found in enumerate(index.closest_earlier(vectors[start : start + 4], start, 3), start):
+        exact = vectors[:row] @ vectors[row]
+        assert np.allclose(list(found.values()), np.sort(exact)[::-1][:3], atol=0.005)
+        assert np.allclose(list(found.values()), exact[list(found)], atol=0.005)
+
+
 @given(st.lists(st.floats(-1, 1)), st.integers(0, 30))
 def test_best_first_equals_a_full_sort(scores, count):
     assert [scores[i] for i in best_first(np.array(scores), count)] == sorted(scores, reverse=True)[:count]

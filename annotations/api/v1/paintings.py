@@ -71,6 +71,15 @@ class PaintingsSerializer(serializers.Serializer):
     results = PaintingSerializer(many=True)
 
 
+class MeaningSerializer(serializers.Serializer):
+    is_ready = serializers.BooleanField(help_text="If not, the results are those of a search by words. Ask again.")
+    trouble = serializers.CharField(help_text="Why the model could not be loaded. It is tried again after a minute.")
+
+
+class FoundSerializer(pages_of(PaintingSerializer)):  # type: ignore[misc]
+    meaning = MeaningSerializer(required=False, help_text="Only in a search by meaning.")
+
+
 class Filters(Input):
     form_fields = {name: chosen.field for name, chosen in PaintingFilter.base_filters.items() if name != "order"}
     q = Text(required=False, help_text="Each word must begin one of the painting’s. Quotes keep a phrase together.")
@@ -105,18 +114,20 @@ class SimilarQuery(Query):
     count = Whole(default=SIMILAR_SHOWN, max_value=MAX_PAGE_SIZE)
 
 
-@operation(query=PaintingQuery, gives=pages_of(PaintingSerializer))
+@operation(query=PaintingQuery, gives=FoundSerializer)
 def list_paintings(request: TokenRequest, query: Values) -> Any:
     """List, filter and search the paintings.
 
-    The filters are the gallery's. Deleted paintings come only with `show=deleted`.
+    The filters are the gallery's. Deleted paintings come only with `show=deleted`. `meaning`, a phrase in any
+    language, keeps the `closest` pictures (240 unless given) of those that the other filters find.
     """
     paintings = Painting.objects.filter(**{lookup: query[name] for name, lookup in _EXACT.items() if name in query})
     filters = PaintingFilter(query, paintings)
     validated(filters.form)
     ids = filters.qs.values_list("pk", flat=True)
     # A search reads every painting's words, and would do so again to count its matches.
-    return paged(request, list(ids) if query.get("q") else ids, paintings_by_id)
+    page = paged(request, list(ids) if query.get("q") else ids, paintings_by_id)
+    return page | ({"meaning": reading} if (reading := filters.filters["meaning"].reading) else {})
 
 
 @operation(gives=PaintingSerializer)

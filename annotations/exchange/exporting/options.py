@@ -14,6 +14,7 @@ from annotations.collection.models import Painting, PaintingQuerySet
 from annotations.collection.terms import web_address
 from annotations.core.errors import Refusal
 from annotations.review.filters import PaintingFilter
+from annotations.suggestions.meaning import wait_for_model
 
 FORMATS = {"xlsx": _("Excel workbook"), "csv": _("CSV"), "jsonl": _("JSON Lines"), "iiif": _("IIIF")}
 FILTERS = [name for name in PaintingFilter.base_filters if name != "order"]
@@ -46,6 +47,8 @@ class ExportOptions:
             raise Refusal(_("The address must look like https://art.example.org/iiif, with no ? or #."))
 
     def paintings(self) -> PaintingQuerySet:
+        if self.filters.get("meaning"):
+            wait_for_model()
         matching = PaintingFilter(self.filters, Painting.objects.all()).qs
         if self.since:
             deleted = PaintingFilter({**self.filters, "show": "deleted"}, Painting.objects.all()).qs

@@ -1,6 +1,7 @@
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
@@ -26,10 +27,14 @@ def new(request: UserRequest) -> HttpResponse:
             return redirect(exports.start_export(by=request.user, options=form.options(filters)))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
+    chosen = PaintingFilter(filters, Painting.objects.all())
+    count = chosen.qs.count()
+    if chosen.filters["meaning"].words_stand_in:  # the gallery says why, and waits
+        return redirect(reverse("review:gallery", query=filters))
     context = {
         "form": form,
         "is_filtered": bool(filters),
-        "count": PaintingFilter(filters, Painting.objects.all()).qs.count(),
+        "count": count,
         "is_empty": not Painting.objects.exists(),
         "recent": Export.objects.select_related("user", "job").order_by("-pk")[:RECENT],
     }

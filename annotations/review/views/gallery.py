@@ -19,8 +19,10 @@ def home(request: UserRequest) -> HttpResponse:
 def gallery(request: UserRequest) -> HttpResponse:
     filters = PaintingFilter(request.GET, Painting.objects.for_cards())
     page = page_of(request, filters.qs, PAINTINGS_PER_PAGE)
+    filters.form.order_fields(["q", "meaning"])  # only now, since filters apply in their fields' order
     context = {
         "form": filters.form,
+        "meaning": filters.filters["meaning"],
         "page": page,
         "is_empty": not (page or Painting.objects.filter(withdrawn=False).exists()),
     }

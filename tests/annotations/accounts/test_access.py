@@ -17,7 +17,7 @@ TABLE = [
     (STAFF, "images:", "rendition original zoom tile"),
     (STAFF, "jobs:", "list status retry"),
     (ADMINS, "jobs:", "cancel"),
-    (STAFF, "review:", "gallery complete painting similar edit replace_image delete restore"),
+    (STAFF, "review:", "gallery meaning complete painting similar edit replace_image delete restore"),
     (STAFF, "review:", "queue decide skip revisit_skipped undo_step reorder manner evidence heat_map heat_map_picture"),
     (STAFF, "review:", "tags tag add_tag merge_tags remove_tag by_tag decide_tag"),
     (STAFF, "review:", "artists changes change undo_change undo_revision"),
