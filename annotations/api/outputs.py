@@ -9,6 +9,7 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
 from annotations.api.inputs import Query, Whole
+from annotations.core.paging import Paginator
 
 PAGE_SIZE, MAX_PAGE_SIZE = 50, 500
 
@@ -30,6 +31,7 @@ class Paging(Query):
 
 
 class _Pagination(PageNumberPagination):
+    django_paginator_class = Paginator
     page_size = PAGE_SIZE
     page_size_query_param = "page_size"
 

@@ -151,7 +151,9 @@ class Painting(models.Model):
         ]
         indexes = [
             models.Index(fields=["id"], condition=models.Q(deleted=False), name="painting_present"),
-            models.Index(fields=["id"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"),
+            models.Index(
+                fields=["id", "image"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"
+            ),
             models.Index(fields=["id"], condition=models.Q(deleted=True, withdrawn=False), name="painting_deleted"),
             # With `db_index`, PostgreSQL would keep a second one of each, for LIKE.
             models.Index(fields=["museum_id"], name="painting_id"),
@@ -199,7 +201,10 @@ class PaintingTag(models.Model):
 
 
 class SearchEntry(models.Model):
-    """A painting's words, folded. Made from the other tables, and apart from them so that it scans quickly."""
+    """A painting's words, folded. Made from the other tables, and indexed by the database: see `word_index`.
+
+    SQLite drops that index's triggers with the table, so a migration that remakes the table must make them again.
+    """
 
     painting = models.OneToOneField(Painting, models.CASCADE, primary_key=True, related_name="search")
     sort_title = models.CharField(max_length=100, db_index=True)

@@ -10,6 +10,7 @@ from django.db.models import Case, Q, When
 
 from annotations.collection.bulk import insert_rows
 from annotations.collection.models import Artist, Painting, PaintingQuerySet, PaintingTag, SearchEntry, Tag
+from annotations.collection.word_index import LETTERS_INDEXED, HasWordsBeginning
 from annotations.core.batches import batched
 from ml.text import words
 
@@ -29,9 +30,18 @@ def search(paintings: PaintingQuerySet, query: str) -> PaintingQuerySet:
     exact = Q(museum_id=query) | Q(accession_number=query)
     if not needles:
         return paintings.filter(exact)
-    anywhere = Q(*(Q(search__text__contains=needle) | Q(search__tags__contains=needle) for needle in needles))
+    begun = [word for needle in needles for word in needle.split(" ")[1:]]
+    # The index knows single words. A phrase, or a part of a word, is sought in what it has found.
+    read = [
+        needle for needle in needles if needle[1:] not in begun or needle[0] != " " or len(needle) > LETTERS_INDEXED
+    ]
+    found = paintings.filter(search__isnull=False).filter(
+        HasWordsBeginning(begun) if begun else Q(),
+        *(Q(search__text__contains=needle) | Q(search__tags__contains=needle) for needle in read),
+    )
+    is_exact = Q(pk__in=Painting.objects.filter(exact).values("pk"))
     in_headline = Q(*(("search__headline__contains", needle) for needle in needles))
-    return paintings.filter(anywhere).order_by(Case(When(exact, then=0), When(in_headline, then=1), default=2), "-pk")
+    return found.order_by(Case(When(is_exact, then=0), When(in_headline, then=1), default=2), "-pk")
 
 
 def reindex(painting_ids: Iterable[int]) -> None:

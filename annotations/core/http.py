@@ -11,13 +11,14 @@ from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.core.files.uploadedfile import TemporaryUploadedFile
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.core.errors import Refusal
+from annotations.core.paging import Paginator
 from annotations.core.text import one_line, storable_name
 
 
