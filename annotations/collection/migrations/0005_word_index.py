@@ -35,7 +35,7 @@ def index_words(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("collection", "0003_tags_apart_in_search")]
+    dependencies = [("collection", "0004_fewer_indexes")]
 
     operations = [
         migrations.RemoveIndex(model_name="painting", name="painting_to_review"),
