@@ -1,9 +1,11 @@
 """How far each batch has come."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, QuerySet, Sum, Window
+from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from annotations.jobs.models import Batch, Job, Status
@@ -22,14 +24,21 @@ class Summary:
     time_left: timedelta | None
     errors: list[str]
 
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.time_left is None else self.time_left.total_seconds()
+
 
 def summaries(batches: QuerySet[Batch]) -> list[Summary]:
     by_id = {batch.pk: batch for batch in batches}
     jobs = Job.objects.filter(batch__in=list(by_id))
-    sizes: dict[int, dict[str, int]] = {pk: {} for pk in by_id}
+    sizes: dict[int, Counter[str]] = {pk: Counter() for pk in by_id}
     for pk, status, size in jobs.values_list("batch", "status").annotate(Sum("size")):
         sizes[pk][status] = size
-    steps = {job.batch_id: job for job in jobs.running().exclude(step="")}
+    left = {pk: size[Status.QUEUED] + size[Status.RUNNING] for pk, size in sizes.items()}
+    paces = _paces([pk for pk in by_id if left[pk]])
+    running = list(jobs.running())
+    steps, workers = {job.batch_id: job for job in running if job.step}, Counter(job.batch_id for job in running)
     errors = list(jobs.in_trouble().values_list("batch", "error").distinct())
 
     result = []
@@ -41,20 +50,18 @@ def summaries(batches: QuerySet[Batch]) -> list[Summary]:
             time_left = job.step_ends_at - timezone.now() if job.step_ends_at else None
             result.append(Summary(batch, status, job.step, job.step_done, job.step_total, time_left, reasons))
         else:
-            time_left = _time_left(batch, size.get(Status.QUEUED, 0) + size.get(Status.RUNNING, 0))
-            result.append(Summary(batch, status, "", size.get(Status.DONE, 0), sum(size.values()), time_left, reasons))
+            time_left = paces[pk] * left[pk] / max(1, workers[pk]) if pk in paces else None
+            result.append(Summary(batch, status, "", size[Status.DONE], size.total(), time_left, reasons))
     return result
 
 
-def _time_left(batch: Batch, size_left: int) -> timedelta | None:
-    if not size_left:
-        return None
-    latest = batch.jobs.filter(status=Status.DONE).order_by("-finished_at")[:JOBS_TO_JUDGE_PACE]
-    pace = latest.aggregate(spent=Sum(F("finished_at") - F("started_at")), size=Sum("size"))
-    if not pace["size"]:
-        return None
-    workers = max(1, Job.objects.running().filter(batch=batch).count())
-    return pace["spent"] / pace["size"] * size_left / workers
+def _paces(batch_ids: list[int]) -> dict[int, timedelta]:
+    """How long an item took in the latest jobs, for the batches that have done any."""
+    done = Job.objects.filter(batch__in=batch_ids, status=Status.DONE, size__gt=0)
+    placed = done.annotate(place=Window(RowNumber(), partition_by="batch", order_by="-finished_at"))
+    latest = Job.objects.filter(pk__in=placed.filter(place__lte=JOBS_TO_JUDGE_PACE).values("pk"))
+    totals = latest.values_list("batch").annotate(spent=Sum(F("finished_at") - F("started_at")), items=Sum("size"))
+    return {pk: spent / items for pk, spent, items in totals}
 
 
 def open_batches() -> QuerySet[Batch]:

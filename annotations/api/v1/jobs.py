@@ -33,7 +33,7 @@ class JobSerializer(serializers.Serializer):
     step = serializers.CharField(help_text="If not empty, `done` and `total` are this step’s.")
     done = serializers.IntegerField()
     total = serializers.IntegerField()
-    seconds_left = serializers.FloatField(source="time_left.total_seconds", allow_null=True)
+    seconds_left = serializers.FloatField(allow_null=True)
     errors = Texts()  # type: ignore[assignment]
 
 

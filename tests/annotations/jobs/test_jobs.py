@@ -12,6 +12,7 @@ from annotations.jobs.models import Batch, Job, JobQuerySet, Priority
 from annotations.jobs.runner import MAX_ATTEMPTS, Runner
 from annotations.jobs.services import enqueue, enqueue_once
 from ml.hub import ModelUnavailable
+from tests.annotations.api.calling import Caller
 from tests.helpers import run_jobs
 
 
@@ -142,6 +143,7 @@ def test_the_page_shows_progress_time_left_and_a_missing_worker(kind, cleo):
 
     assert "No worker is running" not in jobs_page(cleo)
     assert "10 of 60, about 10 minutes left" in jobs_page(cleo)
+    assert Caller.of(cleo).get("jobs/")["results"][0]["seconds_left"] == 600
 
 
 def test_a_long_job_shows_its_step(kind, cleo):
