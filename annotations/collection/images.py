@@ -58,10 +58,13 @@ def display_bytes(image: Image) -> bytes:
         return file.read()
 
 
+def has_tiles(image: Image) -> bool:
+    return default_storage.exists(tile_name(image.sha256, "finished"))
+
+
 def ensure_tiles(image: Image) -> None:
-    """Cut on the first zoom, as most pictures never get one. Two requests at once write the same files."""
-    finished = tile_name(image.sha256, "finished")
-    if default_storage.exists(finished):
+    """Cut on the first zoom, as most pictures never get one. Two workers at once write the same files."""
+    if has_tiles(image):
         return
     with tempfile.TemporaryDirectory() as scratch:
         original = Path(scratch, "original")
@@ -71,4 +74,4 @@ def ensure_tiles(image: Image) -> None:
         for tile in tiles.glob("*/*.jpg"):
             name = tile_name(image.sha256, tile.relative_to(tiles).as_posix())
             default_storage.save(name, ContentFile(tile.read_bytes()))
-    default_storage.save(finished, ContentFile(b""))
+    default_storage.save(tile_name(image.sha256, "finished"), ContentFile(b""))

@@ -10,7 +10,9 @@ from django.utils.cache import patch_cache_control
 
 from annotations.collection import images
 from annotations.collection.models import Image
-from ml.images import TILE_OVERLAP, TILE_SIZE, UnreadableImage
+from annotations.collection.tasks import cut_tiles
+from annotations.jobs.services import ask_worker
+from ml.images import TILE_OVERLAP, TILE_SIZE
 
 ONE_DAY = 24 * 60 * 60
 
@@ -27,12 +29,12 @@ def original(request: HttpRequest, sha256: str) -> FileResponse:
 
 
 def zoom(request: HttpRequest, sha256: str) -> JsonResponse:
-    """The picture's description in the Deep Zoom format."""
+    """The picture's description in the Deep Zoom format, or a 202 until a worker has cut its tiles."""
     image = get_object_or_404(Image, sha256=sha256)
-    try:
-        images.ensure_tiles(image)
-    except (FileNotFoundError, UnreadableImage):
-        raise Http404 from None
+    if not images.has_tiles(image):
+        if not default_storage.exists(images.original_name(image)):
+            raise Http404
+        return JsonResponse({"trouble": ask_worker(cut_tiles, sha256=sha256)}, status=202)
     description = {
         "xmlns": "http://schemas.microsoft.com/deepzoom/2008",
         "Url": request.path,

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from annotations.core.errors import Refusal
 from annotations.core.outages import described
 from annotations.jobs.kinds import JobKind, Queue
-from annotations.jobs.models import Batch, Job, JobQuerySet, Priority, Status
+from annotations.jobs.models import Batch, Job, JobQuerySet, Priority, Status, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,14 @@ def enqueue_once(kind: JobKind, *, priority: Priority, **arguments: Any) -> None
     """Unless the same job is still waiting. One that already runs may have missed the reason for this."""
     if not jobs_of(kind).filter(status=Status.QUEUED, priority__lte=priority, arguments=arguments).exists():
         enqueue(kind, [(arguments, 1)], priority=priority)
+
+
+def ask_worker(kind: JobKind, **arguments: Any) -> str:
+    """Returns what holds the job up, if anything. A waiting page asks again and again, but queues it only once."""
+    job = jobs_of(kind).not_done().filter(arguments=arguments).first()
+    if job is None:
+        enqueue_once(kind, priority=Priority.URGENT, **arguments)
+    return (job and job.error) or ("" if Worker.objects.alive().exists() else _("No worker is running."))
 
 
 def jobs_of(kind: JobKind) -> JobQuerySet:

@@ -13,8 +13,7 @@ from django.utils.translation import gettext_lazy
 from annotations.collection.models import Painting
 from annotations.core.storage import empty_folder
 from annotations.jobs.kinds import JobKind, job_kind
-from annotations.jobs.models import Priority, Worker
-from annotations.jobs.services import enqueue_once, jobs_of
+from annotations.jobs.services import ask_worker
 from annotations.suggestions.embeddings import encoder_key
 from annotations.suggestions.engines import Engines, encoder, live_engines
 from annotations.suggestions.models import Kind
@@ -31,14 +30,6 @@ FOLDER = "answers"
 class Reply:
     content: bytes | None = None  # None until a worker has answered
     trouble: str = ""  # why it has not
-
-
-def ask_worker(kind: JobKind, **arguments: Any) -> str:
-    """Returns what holds the job up, if anything. A waiting page asks again and again, but queues it only once."""
-    job = jobs_of(kind).not_done().filter(arguments=arguments).first()
-    if job is None:
-        enqueue_once(kind, priority=Priority.URGENT, **arguments)
-    return (job and job.error) or ("" if Worker.objects.alive().exists() else _("No worker is running."))
 
 
 def titles_in_the_manner_of(artist: str, painting: Painting, version: str) -> Reply:

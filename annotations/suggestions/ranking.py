@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, Tag
 from annotations.collection.names import tag_key
+from annotations.jobs.services import ask_worker
 from annotations.suggestions import embeddings
 from annotations.suggestions.index import picture_index
 from annotations.suggestions.models import Decision, Outcome, TagHint
-from annotations.suggestions.questions import ask_worker
 from annotations.suggestions.tasks import embed_phrases
 from ml.engines import Subject
 from ml.tags.default.ordering import query_vector

@@ -9,6 +9,18 @@ function loadLibrary() {
   return new Promise((resolve, reject) => Object.assign(script, { onload: resolve, onerror: reject }));
 }
 
+// A worker cuts the tiles when someone first zooms.
+async function sharpen(created) {
+  if (dialog.open) {
+    const response = await fetch(dialog.dataset.tiles);
+    if (!response.ok) return;
+    const answer = await response.json();
+    Object.assign(dialog.querySelector("[role=status]"), { textContent: answer.trouble, hidden: !answer.trouble });
+    if (answer.Image) return created.addTiledImage({ tileSource: answer });
+  }
+  setTimeout(sharpen, 400, created);
+}
+
 async function createViewer() {
   await loadLibrary();
   const created = OpenSeadragon({
@@ -18,9 +30,8 @@ async function createViewer() {
     showNavigationControl: false,
     maxZoomPixelRatio: 3,
     animationTime: matchMedia("(prefers-reduced-motion)").matches ? 0 : 0.6,
-    timeout: 300_000,
   });
-  created.addOnceHandler("open", () => created.addTiledImage({ tileSource: dialog.dataset.tiles }));
+  created.addOnceHandler("open", () => sharpen(created));
   return created;
 }
 

@@ -1,10 +1,14 @@
 import io
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.urls import reverse
 from PIL import Image
 
+from annotations.collection.images import original_name
 from annotations.collection.models import Painting
-from tests.helpers import command, picture
+from annotations.jobs.models import Job
+from tests.helpers import command, picture, run_jobs
 
 
 def body(response):
@@ -25,9 +29,31 @@ def test_zoom_reaches_every_pixel_of_the_original(cleo, tmp_path):
     image = Painting.objects.get().image
     assert Image.open(io.BytesIO(body(cleo.client.get(image.display_url)))).size == (2000, 1000)
 
-    zoom = cleo.client.get(reverse("images:zoom", args=[image.sha256])).json()["Image"]
+    Job.objects.all().delete()
+    url = reverse("images:zoom", args=[image.sha256])
+    for _poll in range(2):
+        waiting = cleo.client.get(url)
+        assert (waiting.status_code, waiting.json()) == (202, {"trouble": "No worker is running."})
+    assert Job.objects.count() == 1
 
+    run_jobs()
+
+    zoom = cleo.client.get(url).json()["Image"]
     assert zoom["Size"] == {"Width": 3000, "Height": 1500}
     corner = Image.open(io.BytesIO(body(cleo.client.get(f"{zoom['Url']}12/2_1.jpg"))))
     assert corner.size == (3000 - 2 * zoom["TileSize"] + 1, 1500 - zoom["TileSize"] + 1)
     assert cleo.client.get(f"{zoom['Url']}12/3_1.jpg").status_code == 404
+
+
+def test_zooming_a_lost_or_damaged_original_says_so(cleo, tmp_path):
+    command("import_collection", picture(tmp_path / "lost.png"))
+    Job.objects.all().delete()
+    image = Painting.objects.get().image
+    url = reverse("images:zoom", args=[image.sha256])
+    default_storage.delete(original_name(image))
+    assert cleo.client.get(url).status_code == 404
+
+    default_storage.save(original_name(image), ContentFile(b"no picture"))
+    cleo.client.get(url)
+    run_jobs()
+    assert "The stored original cannot be read" in cleo.client.get(url).json()["trouble"]
