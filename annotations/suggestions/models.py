@@ -177,5 +177,8 @@ class Decision(models.Model):
 
     objects = DecisionQuerySet.as_manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["outcome", "model_version", "tag", "id"], name="decision_tally")]
+
     def __str__(self) -> str:
         return f"{self.outcome}: {self.tag or self.title}"

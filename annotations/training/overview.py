@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
+from annotations.collection.models import Revision
 from annotations.jobs.models import Batch, Status
 from annotations.jobs.overview import Summary, summaries
-from annotations.suggestions.models import Decision, ModelVersion, Outcome, Promotion
+from annotations.suggestions.models import Decision, DecisionQuerySet, Kind, ModelVersion, Outcome, Promotion
 from annotations.suggestions.versions import is_usable, last_promotion, live_version
 from annotations.training.models import Policy
 from annotations.training.services import unfinished_version
@@ -32,10 +34,17 @@ class Standing:
     live: ModelVersion
     promotion: Promotion | None
     sidelined: ModelVersion | None  # promoted, but trained with another encoder
-    decided_since: dict[str, int]  # by outcome
     training: ModelVersion | None
     progress: Summary | None
     policy: Policy | None
+
+    @cached_property
+    def decided_since(self) -> Counter[str]:
+        """By outcome."""
+        counts = Counter[str]()
+        for (outcome, _name), count in _decided(self.kind, after=self.live.last_decision_id).items():
+            counts[outcome] += count
+        return counts
 
 
 def standing(kind: str) -> Standing:
@@ -43,13 +52,11 @@ def standing(kind: str) -> Standing:
     progress = None
     if training and training.job and training.job.status != Status.CANCELLED:
         (progress,) = summaries(Batch.objects.filter(pk=training.job.batch_id))
-    since = Decision.objects.standing().about(kind).filter(pk__gt=live.last_decision_id)
     return Standing(
         kind=kind,
         live=live,
         promotion=promotion,
         sidelined=promotion.version if promotion and not is_usable(promotion.version) else None,
-        decided_since=dict(since.values_list("outcome").annotate(Count("pk"))),
         training=training if progress else None,
         progress=progress,
         policy=Policy.objects.filter(kind=kind).first(),
@@ -58,9 +65,22 @@ def standing(kind: str) -> Standing:
 
 def receptions(kind: str) -> dict[str, Reception]:
     """By the version's name."""
-    # A tag that she types says nothing of the suggested ones.
-    answers = Decision.objects.standing().about(kind).exclude(outcome=Outcome.OWN, tag__isnull=False)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for name, outcome, count in answers.values_list("model_version", "outcome").annotate(Count("pk")):
-        counts[name][Outcome.REJECTED.value if outcome == Outcome.OWN else outcome] += count
+    for (outcome, name), count in _decided(kind).items():
+        if outcome != Outcome.OWN:
+            counts[name][outcome] += count
+        elif kind == Kind.TITLES:  # a tag that she types says nothing of the suggested ones
+            counts[name][Outcome.REJECTED.value] += count
     return defaultdict(Reception, {name: Reception(**outcomes) for name, outcomes in counts.items()})
+
+
+def _decided(kind: str, after: int = 0) -> Counter[tuple[str, str]]:
+    """By outcome and version's name. One index gives them all, and the few that were undone are taken off."""
+    chosen = Count("pk", filter=Q(tag__isnull=kind == Kind.TITLES, pk__gt=after))
+
+    def tally(decisions: DecisionQuerySet) -> Counter[tuple[str, str]]:
+        rows = decisions.values_list("outcome", "model_version").annotate(count=chosen)
+        return Counter({(outcome, name): count for outcome, name, count in rows})
+
+    undone = Decision.objects.filter(revision__in=Revision.objects.filter(undone=True))
+    return tally(Decision.objects.all()) - tally(undone)

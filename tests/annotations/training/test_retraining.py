@@ -7,7 +7,8 @@ from django.core.management import CommandError
 from django.urls import reverse
 from django.utils import timezone
 
-from annotations.collection.models import Painting
+from annotations.collection.models import Action, Painting, Revision
+from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
 from annotations.jobs.kinds import Queue
 from annotations.jobs.models import Job, Priority
@@ -21,7 +22,7 @@ from annotations.suggestions.versions import live_version, promote, starter
 from annotations.training import trainer
 from annotations.training.material import Material
 from annotations.training.models import Policy
-from annotations.training.overview import Reception, receptions
+from annotations.training.overview import Reception, receptions, standing
 from annotations.training.services import discard, start_training
 from annotations.training.trainer import GoesLive
 from tests.helpers import command, edit, import_rows, import_sheet, run_jobs
@@ -206,6 +207,12 @@ def test_each_version_is_credited_with_the_answers_to_its_suggestions(museum, cl
     review(cleo, fourth, title="Her Own")
     assert receptions("titles") == {"starter": Reception(1, 1, 1), "titles-1": Reception(rejected=1)}
     assert receptions("tags") == {"starter": Reception(accepted=2, rejected=1)}
+    assert standing("titles").decided_since == {"own": 1}
+
+    undo(by=cleo, revisions=Revision.objects.filter(change__action=Action.REVIEW, painting__in=[third, fourth]))
+    assert receptions("titles") == {"starter": Reception(accepted=1, edited=1)}
+    assert receptions("tags") == {"starter": Reception(accepted=2)}
+    assert not standing("titles").decided_since
 
 
 def test_a_damaged_version_is_named_and_can_be_replaced(museum):
