@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
@@ -11,22 +12,32 @@ from annotations.collection.history import recording
 from annotations.collection.models import Action, Artist, Change, Painting
 from annotations.collection.names import artist_ids
 from annotations.core.errors import Refusal
-from ml.text import words
+from ml.text import fold, words
 
 BIRTH_YEAR_DOUBT = 10
 # Nationality and life dates, as in "Claude Monet (French, 1840–1926)". Without a year it may be "(the Younger)".
 _BIOGRAPHY = re.compile(r"\([^()]*\d{3}[^()]*\)")
 
 
-def artists_with_counts() -> QuerySet[Artist]:
-    counted = Artist.objects.annotate(painting_count=Count("paintings", filter=Q(paintings__deleted=False)))
-    return counted.filter(painting_count__gt=0).order_by("folded_name", "pk")
+def artists_matching(typed: str) -> QuerySet[Artist]:
+    """Those who have paintings, by name."""
+    has_paintings = Exists(Painting.objects.present().filter(artist=OuterRef("pk")))
+    return Artist.objects.filter(has_paintings, folded_name__contains=fold(typed)).order_by("folded_name", "pk")
+
+
+def with_counts(artists: Iterable[Artist]) -> list[Artist]:
+    """Gives each its `painting_count`."""
+    artists = list(artists)
+    counts = dict(Painting.objects.present().filter(artist__in=artists).values_list("artist").annotate(Count("pk")))
+    for artist in artists:
+        artist.painting_count = counts.get(artist.pk, 0)  # type: ignore[attr-defined]
+    return artists
 
 
 def likely_duplicates() -> list[list[Artist]]:
     """Names made of the same words, whatever their order, case, accents and life dates."""
     groups = defaultdict(list)
-    for artist in artists_with_counts():
+    for artist in artists_matching(""):
         groups[tuple(sorted(words(_BIOGRAPHY.sub(" ", artist.name))))].append(artist)
     return [group for name, group in groups.items() if name and len(group) > 1 and _are_contemporaries(group)]
 
@@ -51,8 +62,8 @@ def merge_artists(*, by: User, artist_pks: list[int], name: str) -> Change:
         spellings = list(merged.select_for_update())
         for artist in spellings:
             ledger.revise(artist, {"merged_into_id": kept.pk})
-        for painting in Painting.objects.filter(artist__in=spellings).select_for_update():
-            ledger.revise(painting, {"artist_id": kept.pk})
+        paintings = Painting.objects.filter(artist__in=spellings).select_for_update()
+        ledger.revise_many([(painting, {"artist_id": kept.pk}) for painting in paintings])
         if ledger.change.pk is None:
             raise Refusal(_("There is nothing to merge. Tick another spelling, or type a new name."))
     return ledger.change

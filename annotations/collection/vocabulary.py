@@ -1,6 +1,6 @@
 """The museum's own list of tags: adding, removing and merging them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Count, QuerySet
@@ -20,10 +20,10 @@ MAX_MERGED = 50  # tags at once
 
 
 def painting_counts(links: QuerySet[PaintingTag]) -> dict[int, int]:
-    """By tag. Taking the few deleted paintings off is much quicker than looking up every link's painting."""
-    counted = links.values_list("tag").annotate(Count("pk"))
-    deleted = dict(counted.filter(painting__in=Painting.objects.restorable()))
-    return defaultdict(int, {tag: count - deleted.get(tag, 0) for tag, count in counted})
+    """By tag, for all the links of some tags. Taking the few deleted paintings off saves looking up every link's."""
+    of_deleted = PaintingTag.objects.filter(painting__in=Painting.objects.restorable())
+    deleted, counted = Counter(of_deleted.values_list("tag", flat=True)), links.values_list("tag").annotate(Count("pk"))
+    return defaultdict(int, {tag: count - deleted[tag] for tag, count in counted})
 
 
 def add_tag(*, by: User, label: str, synonyms: Iterable[str] = (), uri: str = "") -> Change:

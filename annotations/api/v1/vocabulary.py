@@ -20,7 +20,6 @@ from annotations.exchange.vocabulary.views import LoadForm
 from annotations.review.forms.artists import MergeForm
 from annotations.review.forms.tags import NewTagForm, TagForm
 from annotations.review.forms.vocabulary import ListingForm
-from ml.text import fold
 
 
 class TagSerializer(serializers.ModelSerializer):
@@ -146,8 +145,7 @@ def load_vocabulary(request: TokenRequest, body: Values) -> Values:
 @operation(query=ArtistQuery, gives=pages_of(ArtistSerializer))
 def list_artists(request: TokenRequest, query: Values) -> Any:
     """List the artists who have paintings, by name."""
-    matching = artists.artists_with_counts().filter(folded_name__contains=fold(query["q"]))
-    return paged(request, matching.prefetch_related("spellings"))
+    return paged(request, artists.artists_matching(query["q"]).prefetch_related("spellings"), artists.with_counts)
 
 
 @operation(body=ArtistMerge, gives=DoneSerializer)

@@ -1,14 +1,15 @@
+from itertools import chain
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from annotations.accounts.access import UserRequest
-from annotations.collection.artists import artists_with_counts, likely_duplicates, merge_artists
+from annotations.collection.artists import artists_matching, likely_duplicates, merge_artists, with_counts
 from annotations.core.errors import Refusal
 from annotations.core.http import page_of, typed_query
 from annotations.review.forms.artists import MergeForm
 from annotations.review.views.history import just_made
-from ml.text import fold
 
 ARTISTS_PER_PAGE = 100
 PROPOSALS_SHOWN = 8
@@ -26,10 +27,11 @@ def artists(request: UserRequest) -> HttpResponse:
             form.add_error(None, str(refusal))
         else:
             return redirect(reverse("review:artists", query={"q": query, "change": change.pk}))
-    matching = artists_with_counts().filter(folded_name__contains=fold(query)).prefetch_related("spellings")
+    page = page_of(request, artists_matching(query).prefetch_related("spellings"), ARTISTS_PER_PAGE)
     proposals = [] if query else likely_duplicates()
+    with_counts(chain(page, *proposals[:PROPOSALS_SHOWN]))
     context = {
-        "page": page_of(request, matching, ARTISTS_PER_PAGE),
+        "page": page,
         "query": query,
         "form": form,
         "ticked": getattr(form, "cleaned_data", {}).get("artists", []),

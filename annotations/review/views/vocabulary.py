@@ -3,8 +3,6 @@ from functools import partial
 from typing import Any
 
 from django.core.exceptions import BadRequest
-from django.db.models import F, Window
-from django.db.models.functions import RowNumber
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -97,12 +95,13 @@ def merge(request: UserRequest) -> HttpResponse:
 
 
 def _compared(tag_ids: list[int]) -> list[tuple[Tag, int, list[Painting]]]:
-    """Each tag with its count and its newest pictures. The commonest comes first, as the likeliest to keep."""
-    links = PaintingTag.objects.filter(tag__in=tag_ids)
-    counts = painting_counts(links)
-    illustrated = links.filter(painting__deleted=False, painting__image__isnull=False)
-    placed = illustrated.annotate(place=Window(RowNumber(), partition_by="tag", order_by=F("painting").desc()))
-    examples = list(placed.filter(place__lte=PICTURES_PER_TAG).values_list("tag", "painting"))
+    """Each tag with its count and its latest pictures. The commonest comes first, as the likeliest to keep."""
+    links = PaintingTag.objects.values_list("tag", "painting")
+    counts = painting_counts(PaintingTag.objects.filter(tag__in=tag_ids))
+    illustrated = links.filter(painting__deleted=False, painting__image__isnull=False).order_by("-pk").values("pk")
+    # A part for each tag, since a window function would sort all of their links.
+    latest = [links.filter(pk__in=illustrated.filter(tag=pk)[:PICTURES_PER_TAG]) for pk in tag_ids]
+    examples = sorted(links.none().union(*latest), reverse=True)
     cards = Painting.objects.for_cards().in_bulk({painting for _tag, painting in examples})
     paintings = defaultdict(list)
     for tag_id, painting_id in examples:
