@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
@@ -93,7 +94,7 @@ def _draw_series(axes: Axes, series: Series, x: np.ndarray, number: int, bar_wid
     if series.mark == "band":
         axes.fill_between(x, series.low, series.high, alpha=0.18, linewidth=0, **look)
     elif series.mark == "bars":
-        axes.bar(x, series.y, bar_width, **look)
+        _draw_bars(axes, x, series.y, bar_width, look)
     elif series.mark == "dashes":
         axes.plot(x, series.y, linestyle="--", linewidth=1, **look)
     elif series.mark == "points":
@@ -106,6 +107,16 @@ def _draw_series(axes: Axes, series: Series, x: np.ndarray, number: int, bar_wid
         _label_points(axes, _short(series.labels), np.column_stack([x, series.y]))
 
 
+def _draw_bars(axes: Axes, x: np.ndarray, heights: Sequence[float], width: float, look: Any) -> None:
+    """As one artist, since `axes.bar` makes one of each, which for hundreds takes half a second."""
+    sides = zip(x - width / 2, x + width / 2, heights, strict=True)
+    corners = [[(left, 0), (left, top), (right, top), (right, 0)] for left, right, top in sides if np.isfinite(top)]
+    bars = PolyCollection(corners, linewidth=0, **look)
+    bars.sticky_edges.y.append(0)
+    axes.add_collection(bars)
+    axes.autoscale_view()
+
+
 def _label_points(axes: Axes, labels: list[str], points: np.ndarray) -> None:
     """To the right of each point, and moved up or down where another point or label is in the way."""
     axes.margins(y=0.1)
@@ -113,6 +124,8 @@ def _label_points(axes: Axes, labels: list[str], points: np.ndarray) -> None:
     places = axes.transData.transform(points) * 72 / axes.figure.dpi
     taken = np.hstack([places - 3, places + 3])  # (boxes, 4) in typographic points: left, bottom, right, top
     for label, point, (x, y) in zip(labels, points, places, strict=False):
+        if not label:
+            continue
         boxes = {rise: np.array([x + 5, y + rise, x + 5 + 4.8 * len(label), y + rise + 9]) for rise in (3, -9, 13, -19)}
         clear = (
             r for r, box in boxes.items() if not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(1).any()
