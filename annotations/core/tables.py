@@ -1,10 +1,10 @@
 """Tables of results, for a page (`parts/table.html`), a CSV file or a LaTeX paper."""
 
 import csv
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 from annotations.core.spreadsheets import escaped
 
@@ -37,12 +37,7 @@ class Table:
         return [[shown(cell, self.decimals) for cell in row] for row in self.rows]
 
     def as_csv(self) -> str:
-        file = io.StringIO()
-        rows = (
-            [escaped(cell) if isinstance(cell, str) else cell for cell in row] for row in [self.columns, *self.rows]
-        )
-        csv.writer(file).writerows(rows)
-        return file.getvalue()
+        return "".join(map(csv_line, [self.columns, *self.rows]))
 
     def as_latex(self) -> str:
         head, *body = (
@@ -64,6 +59,12 @@ class Table:
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
         return "\n".join([self.title, *lines, *filter(None, [self.note])])
+
+
+def csv_line(cells: Sequence[Cell], end: str = "\r\n") -> str:
+    writer = csv.writer(SimpleNamespace(write=str))  # which returns what it has written
+    line = writer.writerow([escaped(cell) if isinstance(cell, str) else cell for cell in cells])
+    return line.removesuffix("\r\n") + end
 
 
 def shown(cell: Cell, decimals: int) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean, median
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Avg, Count, Q, QuerySet
@@ -43,7 +44,7 @@ class RaterProgress:
         return flags
 
 
-def progress_of_raters(study: Study, **only: int) -> list[RaterProgress]:
+def progress_of_raters(study: Study, **only: Any) -> list[RaterProgress]:
     sources = dict(study.items.values_list("pk", "sources"))
     restricted = frozenset(study.items.filter(sampled__in=study.paintings.restricted()).values_list("pk", flat=True))
     chosen = study.raters.filter(**only)
@@ -52,7 +53,7 @@ def progress_of_raters(study: Study, **only: int) -> list[RaterProgress]:
         for rater in chosen.select_related("link").order_by("pk")
     }
     ratings = Rating.objects.filter(rater__in=chosen).values_list("rater", "item", "score", "seconds")
-    for rater_id, item, score, seconds in ratings:
+    for rater_id, item, score, seconds in ratings.iterator():
         if progress := raters.get(rater_id):  # unless they joined just now
             progress.answered.add(item)
             if seconds is not None:

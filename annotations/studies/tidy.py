@@ -1,6 +1,9 @@
 """The ratings as one row each, under pseudonyms. The file holds all that the statistics are made from."""
 
-from annotations.core.tables import Cell, Table
+from collections import defaultdict
+from collections.abc import Iterator
+
+from annotations.core.tables import Cell, Table, csv_line
 from annotations.studies.models import CONTROLS, WHOLE_SET, Rating, Study
 from annotations.studies.results.observations import Title, naturally, titles_of
 from ml.metrics.names import METRICS
@@ -13,25 +16,23 @@ ANSWER_COLUMNS = ["rating", "cannot_judge", "comment", "seconds", "order"]
 SCORE_COLUMNS = [prefix + metric for prefix in ("", GROUP_PREFIX, WHOLE_SET_PREFIX) for metric in METRICS]
 
 
-def ratings_table(study: Study) -> Table:
-    """`excluded` holds the reason, and is empty for a rater who counts."""
+def ratings_csv(study: Study) -> Iterator[str]:
+    """Line by line. `excluded` holds the reason, and is empty for a rater who counts."""
+    yield csv_line([*RATER_COLUMNS, *ITEM_COLUMNS, *ANSWER_COLUMNS, *SCORE_COLUMNS])
+    listed = sorted(study.raters.prefetch_related("exclusions"), key=lambda rater: naturally(rater.pseudonym))
+    turns = {rater.pk: turn for turn, rater in enumerate(listed)}
+    raters = [csv_line([rater.pseudonym, rater.panel, rater.exclusion_reason], end=",") for rater in listed]
+    orders = [{item: place for place, item in enumerate(rater.hand, 1)} for rater in listed]
+    answers = defaultdict(list)
     given = Rating.objects.filter(rater__study=study).values_list("item", "rater", "score", "comment", "seconds")
-    titles = {title.id: (place, *_cells(study, title)) for place, title in enumerate(titles_of(study))}
-    raters = {
-        rater.pk: (
-            [rater.pseudonym, rater.panel, rater.exclusion_reason],
-            {item: place for place, item in enumerate(rater.hand, 1)},
-        )
-        for rater in study.raters.prefetch_related("exclusions")
-    }
-    answers = [answer for answer in given if answer[1] in raters]  # but for someone who joined just now
-    answers.sort(key=lambda answer: (titles[answer[0]][0], naturally(raters[answer[1]][0][0])))
-    rows: list[list[Cell]] = []
-    for item, rater_id, score, comment, seconds in answers:
-        (rater, order), (_place, about, scores) = raters[rater_id], titles[item]
-        answer = [score, _flag(score is None), comment, seconds and round(seconds, 2), order.get(item)]
-        rows.append([*rater, *about, *answer, *scores])
-    return Table("", [*RATER_COLUMNS, *ITEM_COLUMNS, *ANSWER_COLUMNS, *SCORE_COLUMNS], rows)
+    for item, rater_id, score, comment, seconds in given.iterator():
+        if (turn := turns.get(rater_id)) is not None:  # unless they joined just now
+            cells = [score, _flag(score is None), comment, seconds and round(seconds, 2), orders[turn].get(item)]
+            answers[item].append((turn, csv_line(cells, end=",")))
+    for title in titles_of(study):
+        about, scores = _cells(study, title)
+        before, after = csv_line(about, end=","), csv_line(scores)
+        yield from (raters[turn] + before + answer + after for turn, answer in sorted(answers[title.id]))
 
 
 def blank_sheet(study: Study) -> Table:

@@ -110,7 +110,9 @@ def change_link(request: TokenRequest, pk: int, link_id: int, body: Values) -> L
 @operation(query=Paging, gives=pages_of(RaterSerializer))
 def list_raters(request: TokenRequest, pk: int, query: Values) -> Any:
     """List a study's raters, with their progress."""
-    return paged(request, oversight.progress_of_raters(study_or_404(pk)))
+    study = study_or_404(pk)
+    listed = study.raters.order_by("pk").values_list("pk", flat=True)
+    return paged(request, listed, lambda ids: oversight.progress_of_raters(study, pk__in=ids))
 
 
 @open_to(Role.ADMIN)

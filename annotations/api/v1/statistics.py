@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
@@ -21,12 +21,11 @@ from annotations.core.text import one_line
 from annotations.exchange.ratings import importing
 from annotations.exchange.ratings.reading import RatingSheet, read_ratings
 from annotations.exchange.ratings.views import RatingsForm
-from annotations.studies import tidy
 from annotations.studies.forms import ChoiceForm
 from annotations.studies.models import Panel, Rating
 from annotations.studies.results.observations import Observations, versions_of
 from annotations.studies.results.sections import SECTIONS, methods
-from annotations.studies.views.downloads import download
+from annotations.studies.views.downloads import ratings_download
 from ml.metrics.names import METRICS
 
 
@@ -110,10 +109,9 @@ def list_ratings(request: TokenRequest, pk: int, query: Values) -> Any:
 
 @open_to(Role.ADMIN)
 @operation(gives="text/csv")
-def download_ratings(request: TokenRequest, pk: int) -> HttpResponse:
+def download_ratings(request: TokenRequest, pk: int) -> HttpResponseBase:
     """Download a study's ratings, with all that its statistics are made from."""
-    study = study_or_404(pk)
-    return download(study, "ratings.csv", tidy.ratings_table(study).as_csv())
+    return ratings_download(study_or_404(pk))
 
 
 @open_to(Role.ADMIN)

@@ -165,7 +165,9 @@ def close_study(request: TokenRequest, pk: int) -> Study:
 @operation(query=Paging, gives=pages_of(ItemSerializer))
 def list_study_titles(request: TokenRequest, pk: int, query: Values) -> Any:
     """List the titles that a study has rated, with their sources, metrics and mean ratings."""
-    return paged(request, rated_items(study_or_404(pk)).select_related("sampled"))
+    study = study_or_404(pk)
+    listed = study.items.order_by("pk").values_list("pk", flat=True)
+    return paged(request, listed, lambda ids: rated_items(study).filter(pk__in=ids).select_related("sampled"))
 
 
 def study_or_404(pk: int) -> Study:

@@ -43,7 +43,7 @@ class Observations:
         counted = study.raters.filter(excluded=False).values_list("pk", "pseudonym", "panel")
         raters = sorted(counted, key=lambda rater: naturally(rater[1]))
         given = Rating.objects.filter(rater__study=study, score__isnull=False).values_list("rater", "item", "score")
-        rater, item, score = np.array(list(given), np.int64).reshape(-1, 3).T
+        rater, item, score = np.fromiter(given.iterator(), (np.int64, 3)).T
         rater, item = _places(rater, [row[0] for row in raters]), _places(item, [title.id for title in titles])
         order = np.lexsort((rater, item))
         painting = np.unique([title.painting_key for title in titles], return_inverse=True)[1]

@@ -1,6 +1,6 @@
 """Each page comes with its sentences and tables. Its charts, which take longer, follow."""
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.text import slugify
@@ -13,7 +13,7 @@ from annotations.studies.results import sections
 from annotations.studies.results.findings import Finding
 from annotations.studies.results.observations import Observations
 from annotations.studies.results.sections import SECTIONS
-from annotations.studies.views.downloads import download
+from annotations.studies.views.downloads import download, ratings_download
 from annotations.studies.views.studies import of_a_study, waiting
 
 
@@ -52,8 +52,8 @@ def report(request: UserRequest, study: Study) -> HttpResponse:
 
 
 @of_a_study
-def ratings_file(request: UserRequest, study: Study) -> HttpResponse:
-    return download(study, "ratings.csv", tidy.ratings_table(study).as_csv())
+def ratings_file(request: UserRequest, study: Study) -> StreamingHttpResponse:
+    return ratings_download(study)
 
 
 @of_a_study

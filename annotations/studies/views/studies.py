@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -26,7 +26,7 @@ from annotations.training.splits import held_out
 
 PAINTINGS_PER_PAGE = 48
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def of_a_study(view: View) -> View:
@@ -34,7 +34,7 @@ def of_a_study(view: View) -> View:
 
     @open_to(Role.ADMIN)
     @wraps(view)
-    def wrapped(request: UserRequest, pk: int, **arguments: Any) -> HttpResponse:
+    def wrapped(request: UserRequest, pk: int, **arguments: Any) -> HttpResponseBase:
         return view(request, get_object_or_404(Study, pk=pk), **arguments)
 
     return wrapped

@@ -119,7 +119,7 @@ def test_statistics_are_the_pages_and_survive_a_file(admin, study):
     for query in ("version=titles-9", "section=panels&metric=cider"):
         admin.fails(400, "GET", f"{path}statistics/?{query}")
 
-    sheet = admin.send("GET", f"{path}ratings/file/").content
+    sheet = admin.send("GET", f"{path}ratings/file/").getvalue()
     copy = content(admin.upload("POST", "studies/import/", file=file("copy.csv", sheet)))["study"]
     assert admin.get(f"studies/{copy}/statistics/", section="sources", panel="expert") == statistics
     assert content(admin.upload("POST", f"studies/{copy}/ratings/", file=file("again.csv", sheet)))["added"] == 0

@@ -21,7 +21,7 @@ def upload(user, content, into=None):
 
 
 def export(user, study, name="ratings_file"):
-    return user.client.get(reverse(f"studies:{name}", args=[study.pk])).content
+    return user.client.get(reverse(f"studies:{name}", args=[study.pk])).getvalue()
 
 
 def statistics(study):

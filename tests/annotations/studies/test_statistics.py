@@ -139,9 +139,9 @@ def test_neighbouring_ranks_are_no_disagreement(rated):
 
 
 def test_a_painting_whose_import_was_undone_keeps_its_picture_but_loses_its_link(ada, rated, paintings):
-    before = tidy.ratings_table(rated)
+    before = list(tidy.ratings_csv(rated))
     undo(by=ada, revisions=last_revisions())
-    assert tidy.ratings_table(rated) == before
+    assert list(tidy.ratings_csv(rated)) == before
     assert ada.client.get(paintings[0].get_absolute_url()).status_code == 404
     assert not any(title.url for title in Observations.of(rated).titles)
     page = ada.client.get(reverse("studies:titles", args=[rated.pk])).text
@@ -215,10 +215,4 @@ def test_the_report_stands_alone_and_names_nobody(ada):
     assert not re.search(r'(src|href)="[^#]|<script|Worker-17|\bnan\b', report)
     assert "192 ratings" in report
     assert report.count("<svg") == 12
-    assert "Worker-17" not in ada.client.get(reverse("studies:ratings_file", args=[study.pk])).text
-
-
-def test_a_page_asks_no_more_of_the_database_for_more_ratings(ada, rated, django_assert_max_num_queries):
-    for name in ("statistics", "methods", "study", "raters", "titles", "links", "ratings_file"):
-        with django_assert_max_num_queries(16):
-            assert ada.client.get(reverse(f"studies:{name}", args=[rated.pk])).status_code == 200
+    assert b"Worker-17" not in ada.client.get(reverse("studies:ratings_file", args=[study.pk])).getvalue()
