@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -167,7 +168,8 @@ def _paintings(study: Study, sheet: RatingSheet) -> dict[str, SampledPainting]:
 def _catalogued(keys: Iterable[str]) -> dict[str, Painting]:
     """By what an export calls it, or else by an accession number or a file name that only one painting has."""
     wanted, exported, others = set(keys), {}, defaultdict[str, set[int]](set)
-    for painting in Painting.objects.present().only("museum_id", "accession_number", "file_name").iterator():
+    names: Any = Painting.objects.present().values_list("pk", "museum_id", "accession_number", "file_name", named=True)
+    for painting in names.iterator():
         exported[key_of(painting)] = painting.pk
         for name in wanted.intersection([painting.accession_number, painting.file_name]):
             others[name].add(painting.pk)

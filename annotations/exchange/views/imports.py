@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -40,19 +40,20 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
     if request.htmx:
         return progress_of(request, runs.filter(pk=pk).first())
     run = get_object_or_404(runs, pk=pk)
-    counts = dict(run.rows.values_list("outcome").annotate(Count("pk")))
-    choices = {outcome: run.rows.filter(outcome=outcome) for outcome in counts}
-    choices["conflicts"] = run.rows.filter(has_conflict=True)
+    kinds = {outcome.value: Q(outcome=outcome) for outcome in Outcome} | {"conflicts": Q(has_conflict=True)}
+    counts = run.rows.aggregate(
+        total=Count("pk"),
+        without_picture=Count("pk", filter=Q(lacks_picture=True)),
+        **{name: Count("pk", filter=kind) for name, kind in kinds.items()},
+    )
     shown = request.GET.get("show", "")
-    rows = choices.get(shown, run.rows.all())
+    rows = run.rows.filter(kinds.get(shown, Q()))
     context = {
         "run": run,
-        "total": sum(counts.values()),
-        "counts": [(outcome, counts[outcome]) for outcome in Outcome if outcome in counts],
-        "accepted": sum(counts.values()) - counts.get(Outcome.REFUSED, 0),
-        "without_picture": run.rows.filter(lacks_picture=True).count(),
-        "conflicts": choices["conflicts"].count(),
-        "shown": shown if shown in choices else "",
+        **{name: counts[name] for name in ("total", "without_picture", "conflicts")},
+        "counts": [(outcome, counts[outcome]) for outcome in Outcome if counts[outcome]],
+        "accepted": counts["total"] - counts[Outcome.REFUSED],
+        "shown": shown if shown in kinds else "",
         "page": page_of(request, rows.order_by("number"), ROWS_PER_PAGE),
         "columns_form": ColumnsForm(None, run.columns),
         "can_be_undone": run.change and run.change.revisions.undoable().exists(),
