@@ -1,6 +1,7 @@
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
+from tests.addresses import routes
 from tests.helpers import import_rows
 
 ANYONE = {"stranger", "rater", "cataloger", "admin"}
@@ -40,17 +41,8 @@ TABLE = [
 WHO_MAY = {f"{app}{name}": roles for roles, app, names in TABLE for name in names.split()}
 
 
-def routes(resolver, prefix="", arguments=()):
-    for pattern in resolver.url_patterns:
-        own = (*arguments, *pattern.pattern.regex.groupindex)
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern, f"{pattern.namespace}:" if pattern.namespace else prefix, own)
-        else:
-            yield f"{prefix}{pattern.name}", own
-
-
 # The API's own URLs take tokens, and have their table in tests/annotations/api/test_access.py.
-ROUTES = {name: arguments for name, arguments in routes(get_resolver()) if not name.startswith("v1:")}
+ROUTES = {name: arguments for name, arguments, _view in routes() if not name.startswith("api:v1:")}
 
 
 def test_the_table_covers_every_url():

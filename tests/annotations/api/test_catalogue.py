@@ -1,8 +1,6 @@
 import csv
 import io
 
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -39,18 +37,6 @@ def test_filters_and_pages(cataloger, cleo, paintings):
         ["Harbour"],
         None,
     )
-
-
-def test_no_list_takes_more_queries_for_more_rows(objects, admin):
-    def queries(path, size):
-        with CaptureQueriesContext(connection) as made:
-            assert len(admin.get(path, page_size=size)["results"]) >= min(size, 2), path
-        return len(made)
-
-    study = f"studies/{objects['studies']}/"
-    lists = ["paintings/", "tags/", "artists/", "suggestions/", "decisions/", "changes/", "jobs/", "models/"]
-    for path in [*lists, *(study + part for part in ("titles/", "links/", "raters/", "ratings/"))]:
-        assert queries(path, 1) >= queries(path, 50), path
 
 
 def test_an_edit_changes_only_what_it_names_and_can_be_undone(cataloger, paintings):

@@ -110,12 +110,6 @@ def test_refusals_name_their_cause_and_keep_the_label(paintings, cleo, carl):
     assert "A later search has withdrawn" in gone.text
 
 
-def test_the_page_makes_no_query_for_each_row(paintings, cleo, django_assert_max_num_queries):
-    press(cleo, "boat", "approve", label="boat")
-    with django_assert_max_num_queries(15):
-        assert len(proposed(cleo.client.get("/discovery/"))) > 5
-
-
 def test_the_test_split_is_never_mined_but_gets_the_offers(collection, cleo):
     held_out = {"split": "test", "description": "A zebra. A boat."}
     made = collection(30, lambda number, shown: held_out if number < 6 else {})

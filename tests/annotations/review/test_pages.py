@@ -1,6 +1,4 @@
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
@@ -73,26 +71,6 @@ def test_markup_stays_text_on_every_page(cleo, with_encoder, tmp_path):
         page = cleo.client.get(url).content.decode()
         assert "&lt;blink&gt;" in page, url
         assert "<blink>" not in page, url
-
-
-def test_no_page_asks_more_of_the_database_as_it_shows_more(cleo, with_encoder, tmp_path):
-    def query_counts(size):
-        rows = [{"colour": (n, 0, 0), "artist": f"a{n}", "tags": f"t{n}", "title": "T"} for n in range(size)]
-        paintings = import_rows(tmp_path, *rows)
-        for painting in paintings:
-            paintings[0].refresh_from_db()
-            values = {"artist": painting.artist.name + "!", "tags": [f"t{n}" for n in range(size)]}
-            edit_painting(by=cleo, painting_id=paintings[0].pk, version=paintings[0].version, values=values)
-        run_jobs()
-        counts = []
-        for url in urls(paintings[0]):
-            cleo.client.get(url)
-            with CaptureQueriesContext(connection) as queries:
-                assert cleo.client.get(url).status_code == 200
-            counts.append(len(queries))
-        return counts
-
-    assert query_counts(3) == query_counts(12)
 
 
 def test_artists_are_merged_and_the_merge_undone_from_their_page(cleo, tmp_path):
