@@ -1,9 +1,12 @@
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
+from rest_framework.fields import empty
 
 from annotations.api.access import TokenRequest
 from annotations.api.inputs import ByName, Flag, Input, ListOf, Text, Upload, Values
@@ -77,6 +80,14 @@ class NewRecord(Input):
         """Without their lengths, since a long value refuses only its own record."""
         fields = super().get_fields()
         return fields | {name: Text(required=False) for name in self.form_fields if isinstance(fields[name], Text)}
+
+    def run_validation(self, data: Any = empty) -> Any:
+        """Checks just the fields that it has. DRF's way, which words the refusals, would take as long as the import."""
+        if isinstance(data, dict):
+            with suppress(KeyError, ValidationError):
+                fields = self.fields
+                return {name: fields[name].run_validation(value) for name, value in data.items()}
+        return super().run_validation(data)
 
 
 class Records(Input):
