@@ -3,8 +3,7 @@
 Values go by attribute name, and are only text, numbers, booleans, None and JSON.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
 
@@ -13,7 +12,6 @@ from django.db import connection, models, transaction
 from django.db.models.expressions import RawSQL
 
 ROWS_PER_STATEMENT = 100  # more take longer to parse than they save
-CACHE_KILOBYTES = 64_000
 
 Table = type[models.Model]
 Rows = Sequence[Mapping[str, Any]]
@@ -46,7 +44,7 @@ def insert_rows(model: Table, rows: Rows, *, on_conflict: str = "") -> list[int]
 
 def write_rows(model: Table, names: Sequence[str], rows: Iterable[Sequence[Any]], *, on_conflict: str = "") -> None:
     """As `insert_rows`, for values that are in this order, and as the database takes them."""
-    fields: list[Any] = list(map(model._meta.get_field, names))
+    fields = _fields(model, names)
     others = [field for field in model._meta.concrete_fields if field not in fields and not field.primary_key]
     if defaults := tuple(map(_default, others)):
         rows = ((*row, *defaults) for row in rows)
@@ -75,6 +73,13 @@ def update_records(records: Sequence[models.Model], names: Collection[str]) -> N
     _execute(lambda values: f"{start} FROM (VALUES {values}) AS given WHERE {key}", columns, len(fields))
 
 
+def delete_rows(model: Table, names: Sequence[str], rows: Iterable[Sequence[int]]) -> None:
+    """Those that have one of these combinations of keys. Nothing may refer to them."""
+    columns = ", ".join(_quoted(field.column) for field in _fields(model, names))
+    start = f"DELETE FROM {_quoted(model._meta.db_table)} WHERE ({columns})"
+    _execute(lambda values: f"{start} IN (SELECT * FROM (VALUES {values}) AS given)", rows, len(names))
+
+
 def last_key(model: Table) -> int:
     """The highest that the table has ever given out, or 0."""
     if not (field := model._meta.auto_field):
@@ -86,21 +91,6 @@ def last_key(model: Table) -> int:
             sql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
             cursor.execute(sql, [model._meta.db_table, field.column])
         return cursor.fetchone()[0] or 0
-
-
-@contextmanager
-def roomy_cache() -> Iterator[None]:
-    """SQLite's own 2 MB would have it write and read the same pages of each index again and again."""
-    if connection.vendor != "sqlite":
-        yield
-        return
-    with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
-        cursor.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
-        try:
-            yield
-        finally:
-            cursor.execute(f"PRAGMA cache_size = {usual}")
 
 
 def _next_keys(model: Table, count: int) -> list[int]:
@@ -126,6 +116,10 @@ def _copy(target: str, rows: Iterable[Sequence[Any]]) -> None:
     with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as to:
         for row in rows:
             to.write_row(row)
+
+
+def _fields(model: Table, names: Sequence[str]) -> list[Any]:
+    return list(map(model._meta.get_field, names))
 
 
 def _column(field: models.Field, rows: Rows) -> list[Any]:

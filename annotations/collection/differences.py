@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.utils.text import capfirst
@@ -28,23 +29,25 @@ def _differences(revision: Revision, names: "_Names") -> Iterator[Difference]:
     for field, after in revision.after.items():
         before = revision.before[field]
         if field == "titles":
-            sides = [(_("Title"), before[:1], after[:1]), (_("Alternative"), before[1:], after[1:])]
+            sides = [(names.title, before[:1], after[:1]), (names.alternative, before[1:], after[1:])]
         elif field == "other_columns":
             sides = [(heading, before.get(heading), after.get(heading)) for heading in before | after]
         else:
-            sides = [] if field in BOOKKEEPING else [(capfirst(field_label(revision.record, field)), before, after)]
+            sides = [] if field in BOOKKEEPING else [(names.label(type(revision.record), field), before, after)]
         for label, was, now in sides:
             if was != now:
                 yield Difference(label, names.text(revision, field, was), names.text(revision, field, now))
 
 
 class _Names:
-    """What the keys in some revisions stand for, fetched together."""
+    """What the fields and keys in some revisions are called, each looked up once."""
 
     def __init__(self, sides: list[dict[str, Any]]) -> None:
         def keys(*fields: str) -> set[int]:
             return {side[field] for side in sides for field in fields if side.get(field)}
 
+        self.title, self.alternative = _("Title"), _("Alternative")
+        self.label = cache(lambda model, field: capfirst(field_label(model, field)))
         self._artists = Artist.objects.in_bulk(keys("artist_id", "merged_into_id"))
         self._images = Image.objects.in_bulk(keys("image_id"))
         self._tags = Tag.objects.in_bulk(

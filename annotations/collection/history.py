@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotations.collection.bulk import among, insert_rows, update_records, write_rows
+from annotations.collection.bulk import among, delete_rows, insert_rows, update_records, write_rows
 from annotations.collection.models import (
     Artist,
     Change,
@@ -90,15 +90,13 @@ class Ledger:
         self._new_pictures.update(pk for pk, values in paintings.items() if values.get("image_id"))
         return keys
 
-    def withdraw_paintings(self, paintings: PaintingQuerySet) -> int:
-        """Takes back `add_paintings`, and returns their number. The rows stay, for the history to point at."""
+    def withdraw_paintings(self, paintings: PaintingQuerySet) -> None:
+        """Takes back `add_paintings`. The rows stay, for the history to point at."""
         unlinked, _by_model = PaintingTag.objects.filter(painting__in=paintings).delete()
         self._vocabulary_changed |= unlinked > 0
         SearchEntry.objects.filter(painting__in=paintings).delete()
         self.saved_change()
-        return paintings.update(
-            deleted=True, withdrawn=True, version=F("version") + 1, updated_at=timezone.now(), **_RELEASED
-        )
+        paintings.update(deleted=True, withdrawn=True, version=F("version") + 1, updated_at=timezone.now(), **_RELEASED)
 
     def revise(self, record: Painting | Artist | Tag, values: Mapping[str, Any]) -> Revision | None:
         """Sets fields by attribute name, `tags` and `imported` as a `Revision` has them. None if nothing differs."""
@@ -121,10 +119,8 @@ class Ledger:
         if not (tag_ids := set().union(*tags_by_painting.values())):
             return
         vocabulary = vocabulary_among(tag_ids)
-        losing = [painting for painting, tags in tags_by_painting.items() if not all(tags.values())]
-        stored = PaintingTag.objects.filter(painting__in=among(losing)).values_list("pk", "painting", "tag")
-        lost = [pk for pk, painting, tag in stored if tags_by_painting[painting].get(tag, True) is None]
-        PaintingTag.objects.filter(pk__in=among(lost)).delete()
+        removed = [(pk, tag) for pk, tags in tags_by_painting.items() for tag, source in tags.items() if not source]
+        delete_rows(PaintingTag, ["painting", "tag"], removed)
         added = (
             (painting, tag, source["origin"], source["person"], source["model_version"])
             for painting, tags in tags_by_painting.items()
@@ -132,7 +128,7 @@ class Ledger:
             if source
         )
         write_rows(PaintingTag, ["painting", "tag", *Provenance.__annotations__], added)
-        self._vocabulary_changed |= vocabulary != (vocabulary_among(tag_ids) if losing else tag_ids)
+        self._vocabulary_changed |= vocabulary != (vocabulary_among(tag_ids) if removed else tag_ids)
 
     def saved_change(self) -> Change:
         if self.change.pk is None:
@@ -211,7 +207,7 @@ def recording(change: Change) -> Iterator[Ledger]:
         ledger.finish()
 
 
-def field_label(record: Painting | Artist | Tag, field: str) -> str:
+def field_label(record: Painting | Artist | Tag | type[Painting | Artist | Tag], field: str) -> str:
     return str(getattr(record._meta.get_field(field), "verbose_name", field))
 
 

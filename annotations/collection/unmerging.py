@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.collection.bulk import among
@@ -37,19 +38,16 @@ def return_links(merge: list[Revision], ledger: Ledger) -> None:
     ledger.relink(changed)
 
 
-def refuse_if_merged_since(revisions: list[Revision]) -> None:
+def refuse_if_merged_since(edits: QuerySet[Revision], oldest: int) -> None:
     """A merge leaves no revision on the paintings whose links it moves, yet it is a later change to them."""
-    retaggings = [revision for revision in revisions if "tags" in revision.after]
-    if not retaggings:
-        return
     merges = defaultdict(list)
-    later = Revision.objects.undoable().filter(change__action=Action.MERGE_TAGS, pk__gt=min(r.pk for r in retaggings))
+    later = Revision.objects.undoable().filter(change__action=Action.MERGE_TAGS, pk__gt=oldest)
     for revision in later:
         merges[revision.change_id].append(revision)
     for merge in merges.values():
         moved, family = _former_links(merge), {str(revision.tag_id) for revision in merge}
-        for revision in retaggings:
-            if revision.pk < merge[0].pk and revision.painting_id in moved and family & revision.after["tags"].keys():
+        for revision in edits.filter(pk__lt=merge[0].pk, painting__in=among(moved)):
+            if family & revision.after.get("tags", {}).keys():
                 raise Refusal(
                     _("Nothing was undone: a tag of “%(painting)s” was merged later (%(merge)s). Undo that first.")
                     % {"painting": revision.painting, "merge": merge[0].change.note}

@@ -7,12 +7,11 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
-from annotations.collection.bulk import roomy_cache
 from annotations.collection.history import RECORDS_AT_ONCE, field_label, recording
 from annotations.collection.images import saved_images
 from annotations.collection.models import Action, Change, Image, Painting
 from annotations.collection.outcomes import Outcome
-from annotations.core.garbage import rarely_collected
+from annotations.collection.turns import in_turns
 from annotations.exchange.columns import NUMBERS
 from annotations.exchange.kept_columns import remember_columns
 from annotations.exchange.matching import Identity, Namesakes
@@ -29,7 +28,6 @@ Picture = Image | str  # or the reason why the one that a record names is missin
 Report = Callable[[int, list[Result]], None]
 
 
-@rarely_collected()
 def import_records(
     source: Source,
     *,
@@ -46,11 +44,11 @@ def import_records(
     results = [Result(record) for record in source.records]
     run = _Import(source, change or Change(action=Action.IMPORT, user=by, note=source.name), dry_run)
     step, done = _("Checking") if dry_run else _("Importing"), 0
-    with roomy_cache():
+    with in_turns() as turn:
         for some in _batches(results):
             progress(step, done, len(results))
             sound = run.prepare(some)
-            with transaction.atomic():
+            with turn():
                 run.store(sound)
                 if report:
                     report(done, some)
@@ -109,7 +107,7 @@ class _Import:
             keys = [("file_name", record.values["file_name"])]
         first, *_others = [self._first_with.setdefault(key, record) for key in keys]
         if first is not record:
-            about = {"key": field_label(Painting(), keys[0][0]), "place": first.place}
+            about = {"key": field_label(Painting, keys[0][0]), "place": first.place}
             result.remarks.append(_("it has the same %(key)s as %(place)s") % about)
             names_another_file = (first.path or first.file_as_written) != (record.path or record.file_as_written)
             if details(first) != details(record) or (keys[0][0] != "image" and names_another_file):

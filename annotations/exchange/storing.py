@@ -1,6 +1,7 @@
 """Writes one batch of records: adds the new paintings, and revises those that are there."""
 
 import re
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -64,6 +65,7 @@ class Batch:
         )
         self._echoes = Echoes(paintings if self._is_export else (), self._lookups)
         self._picture_left_out = _("the picture %(file)s was left out: %(reason)s")
+        self._label = cache(partial(field_label, Painting))  # translating takes longer than merging
         self._new: list[Entry] = []
         self._edits: list[tuple[Painting, Values]] = []
         self._revisions: list[Revision] = []
@@ -81,7 +83,7 @@ class Batch:
             if changed := sorted(revision.after.keys() - BOOKKEEPING):
                 result = self._result_for[revision.painting_id]
                 if result.outcome != Outcome.UPDATED:
-                    result.remarks.insert(0, ", ".join(field_label(revision.record, name) for name in changed))
+                    result.remarks.insert(0, ", ".join(map(self._label, changed)))
                 result.outcome, result.differences = Outcome.UPDATED, differences
         if not dry_run:
             new = [new_painting(entry.result.record, entry.identity.image_id, self._lookups) for entry in self._new]
@@ -166,7 +168,7 @@ class Batch:
         result.has_conflict = bool(merged.conflicts or outdated)
         for name in sorted({*merged.conflicts, *outdated}):
             message = _("kept the %(field)s that a cataloger gave it")
-            result.remarks.append(message % {"field": field_label(painting, name)})
+            result.remarks.append(message % {"field": self._label(name)})
 
     def _remark_on_picture(self, entry: Entry) -> None:
         if entry.picture_problem and self._expects_pictures:
