@@ -11,7 +11,7 @@ import orjson
 from django.db import connection, models, transaction
 from django.db.models.expressions import RawSQL
 
-ROWS_PER_STATEMENT = 100  # more take longer to parse than they save
+ROWS_PER_STATEMENT = 500  # more take longer to parse than they save
 
 Table = type[models.Model]
 Rows = Sequence[Mapping[str, Any]]

@@ -3,13 +3,13 @@
 import re
 
 # Apostrophes that are there already get one more, so that `unescaped` is exact.
-_LIKE_A_FORMULA = r"'*\s*[=+\-@]"
+_LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def escaped(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a CSV cell as a formula."""
-    return f"'{text}" if re.match(_LIKE_A_FORMULA, text) else text
+    return f"'{text}" if _LIKE_A_FORMULA.match(text) else text
 
 
 def unescaped(cell: str) -> str:
-    return cell[1:] if re.match(f"'{_LIKE_A_FORMULA}", cell) else cell
+    return cell[1:] if cell.startswith("'") and _LIKE_A_FORMULA.match(cell, 1) else cell

@@ -1,11 +1,11 @@
 """The columns that mean something, the headings that they usually have, and how their cells are read."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import orjson
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.models import MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, PaintingTag, Split
@@ -72,9 +72,9 @@ def _one_of(meanings: dict[str, Any]) -> Callable[[str], Any]:
 def _origins(cell: str) -> dict[str, Provenance]:
     """By the text that each is about, so that a title or tag changed in a spreadsheet does not inherit one."""
     try:
-        listed = json.loads(cell) if cell.strip() else {}
+        listed = orjson.loads(cell) if cell.strip() else {}
         return {text: _origin(**source) for text, source in listed.items()}
-    except (ValueError, TypeError, AttributeError, RecursionError):
+    except (ValueError, TypeError, AttributeError):
         raise BadCell(_("is not as an export writes it; empty the cell if you have changed it")) from None
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from annotations.core.garbage import rarely_collected
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, LIST_FIELDS, NUMBERS, BadCell, any_text, kept_heading
 from annotations.exchange.formats.grids import Grid, read_grid
 from annotations.exchange.formats.pages import OddCell, Oddity
@@ -19,13 +18,13 @@ from annotations.exchange.records import Record, Source
 _MANGLED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+\.0")  # 1.23457E+11, or the 12.0 of a data frame
 
 
-@rarely_collected()
 def read_sheet(path: Path, *, mapper: Mapper | None = None, pictures: Mapping[str, Path] | None = None) -> Source:
     """Given `pictures`, by name, it reaches no other file. Otherwise its paths are relative to it."""
     mapper = mapper or Mapper()
     grid = read_grid(path, mapper.rating)
     reader = _RowReader(mapper.columns(grid, path.name), grid)
-    records = [reader.record(number, cells) for number, cells in grid.rows]
+    grid.rows.reverse()
+    records = [reader.record(*grid.rows.pop()) for _row in range(len(grid.rows))]  # each frees its row's memory
     source = Source(path.name, records, grid.notes, reader.columns, signature(grid.headings))
     source.kept_headings = list(map(kept_heading, reader.headings_used_as(KEEP)))
     if source.signature in mapper.saved and not mapper.chosen:

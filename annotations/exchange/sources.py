@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotations.collection.models import MAX_NAME_LENGTH
 from annotations.core.errors import Refusal
+from annotations.core.garbage import rarely_collected
 from annotations.core.text import one_line
 from annotations.exchange.archives import unpack
 from annotations.exchange.file_names import details_from
@@ -53,7 +54,7 @@ def opened_source(
 
     A sheet that is `confined`, or in a ZIP file, reaches no file but those that came with it.
     """
-    with ExitStack() as stack:
+    with rarely_collected(), ExitStack() as stack:
 
         def contents(container: Path) -> _Folder:
             if _existing(container).is_dir():

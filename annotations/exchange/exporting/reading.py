@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
+from annotations.collection.bulk import among
+from annotations.collection.history import BOOKKEEPING
 from annotations.collection.models import Image, Painting, PaintingQuerySet, PaintingTag, Tag
-from annotations.core.batches import IDS_PER_QUERY, batched
+from annotations.core.batches import IDS_PER_QUERY
 from ml.progress import Progress
 
 # A painting's fields by attribute name, with `artist` as a name, `image` as an `Image` and `tags` as `Link`s.
 Work = dict[str, Any]
 
-_BOOKKEEPING = ("imported", "imported_museum_id", "imported_accession_number", "imported_image_id")
-_FIELDS = [field.attname for field in Painting._meta.concrete_fields if field.attname not in _BOOKKEEPING]
+_FIELDS = [field.attname for field in Painting._meta.concrete_fields if field.attname not in BOOKKEEPING]
 
 
 class Link(NamedTuple):
@@ -28,12 +29,12 @@ class Link(NamedTuple):
 def batches_of(paintings: PaintingQuerySet, progress: Progress, *, images: bool) -> Iterator[list[Work]]:
     """In the order in which they were added, each with its tags in alphabetical order."""
     total, done = paintings.count(), 0
-    tags: dict[int, tuple[str, str]] = {}
+    known: dict[tuple[Any, ...], Link] = {}
     progress(_("Exporting"), 0, total)
     rest = paintings
     while works := list(rest.values(*_FIELDS, "artist__name")[:IDS_PER_QUERY]):
         rest = paintings.filter(pk__gt=works[-1]["id"])
-        links = _links([work["id"] for work in works], tags)
+        links = _links([work["id"] for work in works], known)
         pictures = Image.objects.in_bulk({work["image_id"] for work in works} - {None}) if images else {}
         for work in works:
             work["artist"] = work["artist__name"] or ""
@@ -43,14 +44,14 @@ def batches_of(paintings: PaintingQuerySet, progress: Progress, *, images: bool)
         progress(_("Exporting"), done, max(done, total))
 
 
-def _links(painting_ids: list[int], tags: dict[int, tuple[str, str]]) -> dict[int, list[Link]]:
-    stored = PaintingTag.objects.filter(painting__in=painting_ids)
-    rows = list(stored.values_list("painting", "tag", "origin", "person", "model_version"))
-    for some in batched({row[1] for row in rows} - tags.keys()):
-        tags |= {
-            pk: (label, uri) for pk, label, uri in Tag.objects.filter(pk__in=some).values_list("pk", "label", "uri")
-        }
+def _links(painting_ids: list[int], known: dict[tuple[Any, ...], Link]) -> dict[int, list[Link]]:
+    """`known` keeps them from batch to batch, since most paintings have a tag in the same way as others."""
+    stored = PaintingTag.objects.filter(painting__in=among(painting_ids))
+    rows = [(row[0], row[1:]) for row in stored.values_list("painting", "tag", "origin", "person", "model_version")]
+    new = {link for _painting, link in rows} - known.keys()
+    tags = Tag.objects.filter(pk__in=among({link[0] for link in new})).in_bulk()
+    known |= {link: Link(tags[link[0]].label, tags[link[0]].uri, *link[1:]) for link in new}
     links = defaultdict(list)
-    for row in rows:
-        links[row[0]].append(Link._make(tags[row[1]] + row[2:]))
+    for painting, link in rows:
+        links[painting].append(known[link])
     return links

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotations.collection.images import original_name
 from annotations.core.errors import Refusal
+from annotations.core.garbage import rarely_collected
 from annotations.exchange.exporting import iiif
 from annotations.exchange.exporting.bundles import Bundle, folder_bundle, zip_bundle
 from annotations.exchange.exporting.options import ExportOptions
@@ -35,6 +36,7 @@ def default_base_url() -> str:
     return f"{settings.BASE_URL}/iiif" if settings.BASE_URL else ""
 
 
+@rarely_collected()
 def write_export(options: ExportOptions, path: Path, progress: Progress = no_progress) -> Written:
     """A table with its pictures is a ZIP file. IIIF is a folder, unless `path` ends in .zip."""
     options.check()

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -22,15 +22,18 @@ DELIMITERS = ",;\t|"
 ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC  # what spreadsheets write
 _QUOTED_FOR_EXCEL = re.compile(r'="([^"]*)"')  # how some systems protect the zeros of 007
 
+Text = Callable[..., IO[str]]  # opens it anew. As one string it could take four times the file's size
+
 csv.field_size_limit(MAX_SHEET_BYTES)  # cells have limits of their own, which refuse one row and not the file
 
 
 @contextmanager
 def pages(path: Path) -> Iterator[list[Page]]:
     text, notes = decoded(path)
+    start = text().read(100_000)
     yield [
         Page(
-            list(islice(_reader(io.StringIO(text[:100_000], newline=""), delimiter), ROWS_ABOVE_HEADINGS)),
+            list(islice(_reader(io.StringIO(start, newline=""), delimiter), ROWS_ABOVE_HEADINGS)),
             partial(_rows, text, delimiter, path.name),
             notes,
         )
@@ -38,31 +41,35 @@ def pages(path: Path) -> Iterator[list[Page]]:
     ]
 
 
-def decoded(path: Path) -> tuple[str, list[str]]:
+def decoded(path: Path) -> tuple[Text, list[str]]:
     """The text, and a note if its encoding had to be guessed."""
     content = path.read_bytes()
     guess = chardet.detect(content, encoding_era=ENCODINGS, max_bytes=MAX_SHEET_BYTES, prefer_superset=True)
     if (encoding := guess["encoding"]) is None:
         raise Refusal(_("%(file)s is not plain text. Save it as “CSV UTF-8”.") % {"file": path.name})
     try:
-        text = content.decode(encoding)
+        is_ascii = content.decode(encoding).isascii()
     except UnicodeDecodeError as error:
         raise Refusal(
             _("%(file)s, line %(line)s: the text is not %(encoding)s like the rest. Save it as “CSV UTF-8”.")
             % {"file": path.name, "line": content.count(b"\n", 0, error.start) + 1, "encoding": encoding}
         ) from error
-    if text.isascii() or encoding.lower().startswith("utf"):
+
+    def text(newline: str = "") -> IO[str]:
+        return io.TextIOWrapper(io.BytesIO(content), encoding, newline=newline)
+
+    if is_ascii or encoding.lower().startswith("utf"):
         return text, []
     note = _("%(file)s was read as %(encoding)s. If accents look wrong, save it as “CSV UTF-8” and import again.")
     return text, [note % {"file": path.name, "encoding": encoding}]
 
 
-def _reader(lines: io.StringIO, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _rows(text: str, delimiter: str, name: str, first: int) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
+def _rows(text: Text, delimiter: str, name: str, first: int) -> Iterator[list[str]]:
+    lines = text()
     number = len(list(islice(_reader(lines, delimiter), first)))
     try:
         # Strict, or one unclosed quotation mark would swallow the rows after it.

@@ -20,10 +20,16 @@ _AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=st
 @contextmanager
 def pages(path: Path) -> Iterator[list[Page]]:
     text, notes = decoded(path)
-    lines = [_parsed(line, number, path.name) for number, line in enumerate(text.split("\n"), start=1)]
-    headings = list(dict.fromkeys(chain.from_iterable(lines)))
-    rows = ([_text(line.get(heading)) for heading in headings] for line in lines)
-    yield [Page([headings], lambda first: chain([headings], rows), notes, first_number=0)]
+    headings: dict[str, None] = {}
+    rows = []
+    for number, line in enumerate(text(newline="\n"), start=1):
+        cells = _parsed(line, number, path.name)
+        if not cells.keys() <= headings.keys():
+            headings |= dict.fromkeys(cells)
+        rows.append([cell if type(cell) is str else _text(cell) for cell in map(cells.get, headings)])
+    for row in rows:
+        row += [""] * (len(headings) - len(row))
+    yield [Page([list(headings)], lambda first: chain([list(headings)], rows), notes, first_number=0)]
 
 
 def _parsed(line: str, number: int, name: str) -> dict[str, Any]:

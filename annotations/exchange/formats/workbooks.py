@@ -1,41 +1,37 @@
-"""XLSX, with each cell as the person saw it. Imported only when needed, since openpyxl is slow to load."""
+"""XLSX. Imported only when needed, since openpyxl is slow to load."""
 
+import io
 import re
 import warnings
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
+from html import escape
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
+from typing import IO
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from defusedxml.ElementTree import iterparse
 from django.utils.translation import gettext as _
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.text import Text
-from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter, range_boundaries
-from openpyxl.utils.escape import unescape
-from openpyxl.xml.constants import MAX_ROW, SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.utils import get_column_letter
+from openpyxl.xml.constants import MAX_ROW
 
 from annotations.core.errors import Refusal
 from annotations.exchange.formats.delimited import cell_text
-from annotations.exchange.formats.number_formats import plain_date, plain_number, shown_date, shown_number
-from annotations.exchange.formats.pages import MAX_SHEET_BYTES, ROWS_ABOVE_HEADINGS, OddCell, Oddity, Page, Row
+from annotations.exchange.formats.pages import MAX_SHEET_BYTES, ROWS_ABOVE_HEADINGS, Page, Row
+from annotations.exchange.formats.worksheets import Merges, Reader
+from annotations.exchange.scratch import scratch_folder
 
 MAX_CELL_LENGTH = 32_767
-EXACT_DIGITS = 15  # a spreadsheet turns any more into zeros
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError, ValueError)
-_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_WORKSHEET = "xl/worksheets/sheet1.xml"
+_NO_ROWS = re.compile("<sheetData ?/>|<sheetData></sheetData>")
 # What XML cannot hold is written as _x001F_, and so is the underscore of text that looks like such an escape.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-
-Merges = dict[int, list[tuple[int, int]]]  # by its first row, each merged cell's column and last row
 
 
 @contextmanager
@@ -43,51 +39,22 @@ def pages(path: Path) -> Iterator[list[Page]]:
     with _explaining_damage(path.name), ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist() if "/media/" not in part.filename) > MAX_SHEET_BYTES:
             raise Refusal(_("%(file)s is over the limit of 1 GB when unpacked.") % {"file": path.name})
-    with _opened(path, results=False) as reader:
-        if not (sheets := [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]):
-            message = _("%(file)s has no worksheet that can be read. Save it as “Excel Workbook”, not Strict Open XML.")
-            raise Refusal(message % {"file": path.name})
-        with _explaining_damage(path.name):
-            merges = reader.merges()
-        yield [_page(path, sheet, sheets, merges[sheet.title]) for sheet in sheets]
-
-
-def _page(path: Path, sheet: Any, sheets: list[Any], merges: Merges) -> Page:
-    sheet.reset_dimensions()  # which many programs state wrongly
-    about = {"sheet": sheet.title, "others": ", ".join(f"“{other.title}”" for other in sheets if other is not sheet)}
-    notes = [_("Only the worksheet “%(sheet)s” was read, and not %(others)s.") % about] if about["others"] else []
-    rows_from = partial(_rows, path, sheet, merges)
-    return Page(list(islice(rows_from(0), ROWS_ABOVE_HEADINGS)), rows_from, notes, has_fixed_columns=True)
-
-
-class _Reader(ExcelReader):
-    def read_strings(self) -> None:
-        """Leaves escapes whole. openpyxl undoes half of them, after which "_x000D_" may be text or a line break."""
-        if part := self.package.find(SHARED_STRINGS):
-            with self.archive.open(part.PartName[1:]) as source:
-                for _event, node in iterparse(source):
-                    if node.tag == f"{{{SHEET_MAIN_NS}}}si":
-                        self.shared_strings.append(Text.from_tree(node).content)
-                        node.clear()
-
-    def merges(self) -> dict[str, Merges]:
-        """By worksheet. A streamed one does not tell."""
-        found: dict[str, Merges] = defaultdict(lambda: defaultdict(list))
-        for sheet, part in self.parser.find_sheets():
-            for span in _MERGED.findall(self.archive.read(part.target)):
-                column, top, _last_column, bottom = range_boundaries(span.decode())
-                found[sheet.name][top].append((column - 1, bottom))
-        return found
-
-
-@contextmanager
-def _opened(path: Path, *, results: bool) -> Iterator[_Reader]:
-    """A workbook gives either its formulas or their saved results."""
     with path.open("rb") as file:
         with _explaining_damage(path.name), warnings.catch_warnings(action="ignore"):  # of styles that it cannot keep
-            reader = _Reader(file, read_only=True, data_only=results, keep_links=False)
+            reader = Reader(file, read_only=True, keep_links=False)
             reader.read()
-        yield reader
+        if not reader.visible:
+            message = _("%(file)s has no worksheet that can be read. Save it as “Excel Workbook”, not Strict Open XML.")
+            raise Refusal(message % {"file": path.name})
+        yield [_page(path.name, reader, title) for title in reader.visible]
+
+
+def _page(name: str, reader: Reader, title: str) -> Page:
+    about = {"sheet": title, "others": ", ".join(f"“{other}”" for other in reader.visible if other != title)}
+    notes = [_("Only the worksheet “%(sheet)s” was read, and not %(others)s.") % about] if about["others"] else []
+    with _explaining_damage(name):
+        rows_from = partial(_rows, name, reader, title, reader.merges(title))
+    return Page(list(islice(rows_from(0), ROWS_ABOVE_HEADINGS)), rows_from, notes, has_fixed_columns=True)
 
 
 @contextmanager
@@ -99,15 +66,10 @@ def _explaining_damage(name: str) -> Iterator[None]:
         raise Refusal(message % {"file": name}) from error
 
 
-def _rows(path: Path, sheet: Any, merges: Merges, first: int) -> Iterator[list[str]]:
-    with _explaining_damage(path.name), closing(_numbered_results(path, sheet.title)) as results:
+def _rows(name: str, reader: Reader, title: str, merges: Merges, first: int) -> Iterator[list[str]]:
+    with _explaining_damage(name):
         merged: dict[int, tuple[str, int]] = {}
-        for number, cells in enumerate(islice(sheet.iter_rows(), MAX_ROW), start=1):
-            if any(cell.data_type == "f" for cell in cells):
-                saved = next(row for row_number, row in results if row_number == number)
-                texts = [_shown_result(cell, result) for cell, result in zip(cells, saved, strict=True)]
-            else:
-                texts = [_shown(cell) for cell in cells]
+        for number, texts in enumerate(islice(reader.rows(title), MAX_ROW), start=1):
             for column, (text, bottom) in merged.items():
                 if number <= bottom and any(texts):
                     texts += [""] * (column + 1 - len(texts))
@@ -117,57 +79,48 @@ def _rows(path: Path, sheet: Any, merges: Merges, first: int) -> Iterator[list[s
                 yield texts
 
 
-def _numbered_results(path: Path, title: str) -> Any:
-    """Reads the file a second time, and so only once a formula has been met."""
-    with _opened(path, results=True) as reader:
-        reader.wb[title].reset_dimensions()
-        yield from enumerate(reader.wb[title].iter_rows(), start=1)
-
-
-def _shown_result(cell: Any, result: Any) -> str:
-    if cell.data_type == "f" and result.value is None and result.data_type != "str":
-        return OddCell.of(getattr(cell.value, "text", cell.value), Oddity.FORMULA)
-    return _shown(result)
-
-
-def _shown(cell: Any) -> str:
-    if (value := cell.value) is None:
-        return ""
-    if isinstance(value, str):
-        return OddCell.of(value, Oddity.ERROR) if cell.data_type == "e" else unescape(value)
-    if isinstance(value, bool):
-        return str(value).upper()
-    is_number = isinstance(value, int | float)
-    shown = (shown_number if is_number else shown_date)(value, cell.number_format)
-    if shown is None:
-        return OddCell.of(plain_number(value) if is_number else plain_date(value), Oddity.UNFORMATTED)
-    if is_number and value % 1 == 0 and abs(value) < 10**EXACT_DIGITS:
-        return shown
-    return OddCell.of(shown, Oddity.REINTERPRETED)
-
-
 def write(file: IO[bytes], headings: list[str], rows: Iterable[Row]) -> None:
-    workbook = Workbook(write_only=True)
+    """openpyxl makes the workbook, and its rows are put in as text, which is several times as quick."""
+    frame, styles = _empty_workbook(len(headings))
+    with ZipFile(frame) as parts, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+        for name in parts.namelist():
+            if name != _WORKSHEET:
+                archive.writestr(name, parts.read(name))
+        start, end = _NO_ROWS.split(parts.read(_WORKSHEET).decode())
+        # By way of a file, since Excel wants ZIP64 only for a part whose size needs it.
+        with scratch_folder() as folder:
+            with (folder / "sheet").open("w", encoding="utf-8", newline="") as sheet:
+                sheet.writelines(chain([start, "<sheetData>"], _as_xml(headings, rows, *styles), ["</sheetData>", end]))
+            archive.write(folder / "sheet", _WORKSHEET)
+
+
+def _empty_workbook(width: int) -> tuple[IO[bytes], list[int]]:
+    """Also the numbers of its styles for the headings and for the rest."""
+    workbook, frame = Workbook(write_only=True), io.BytesIO()
     sheet = workbook.create_sheet("Catalogue")
     sheet.freeze_panes = "A2"
-    cells = [WriteOnlyCell(sheet) for _heading in headings]  # used again for every row
-    for number, cell in enumerate(cells, start=1):
+    heading, cell = WriteOnlyCell(sheet), WriteOnlyCell(sheet)
+    heading.font = Font(name="Calibri", size=11, bold=True)
+    heading.number_format = cell.number_format = "@"  # so that editing 007 or 75.40 leaves it text
+    for number in range(1, width + 1):
         column = sheet.column_dimensions[get_column_letter(number)]
-        column.width = 24
-        column.number_format = cell.number_format = "@"  # so that editing 007 or 75.40 leaves it text
-        cell.font = Font(name="Calibri", size=11, bold=True)
+        column.width, column.number_format = 24, "@"
+    styles = [heading.style_id, cell.style_id]
+    workbook.save(frame)
+    return frame, styles
 
+
+def _as_xml(headings: list[str], rows: Iterable[Row], heading_style: int, cell_style: int) -> Iterator[str]:
+    """Each cell is a string, and so never a formula or an error, whatever it looks like."""
+    letters = list(map(get_column_letter, range(1, len(headings) + 1)))
     for number, row in enumerate(chain([dict(zip(headings, headings, strict=True))], rows), start=1):
-        texts = [_NEEDS_ESCAPE.sub(_escape, cell_text(row.get(heading))) for heading in headings]
-        if number > MAX_ROW or max(map(len, texts)) > MAX_CELL_LENGTH:
-            sheet.close()
+        cells = zip(letters, map(row.get, headings), strict=True)
+        texts = {letter: _NEEDS_ESCAPE.sub(_escape, cell_text(cell)) for letter, cell in cells if cell}
+        if number > MAX_ROW or max(map(len, texts.values()), default=0) > MAX_CELL_LENGTH:
             raise Refusal(_("Row %(row)s does not fit into a worksheet. Export as CSV instead.") % {"row": number})
-        for cell, text in zip(cells, texts, strict=True):
-            cell.value, cell.data_type = text, "s"  # never a formula or an error, whatever it looks like
-            if number == 2:
-                cell.font = Font(name="Calibri", size=11)
-        sheet.append([cell if cell.value else None for cell in cells])
-    workbook.save(file)
+        rest = f'{number}" s="{cell_style if number > 1 else heading_style}" t="inlineStr"><is><t xml:space="preserve">'
+        content = "".join([f'<c r="{letter}{rest}{escape(text, False)}</t></is></c>' for letter, text in texts.items()])
+        yield f'<row r="{number}">{content}</row>'
 
 
 def _escape(match: re.Match[str]) -> str:

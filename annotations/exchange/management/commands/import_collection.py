@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from annotations.collection.outcomes import Outcome
 from annotations.core.commands import HomeCommand
+from annotations.core.garbage import rarely_collected
 from annotations.exchange import saved_mappings
 from annotations.exchange.columns import FIELDS
 from annotations.exchange.importer import import_records
@@ -33,6 +34,7 @@ class Command(HomeCommand):
             "--save-mapping", action="store_true", help="read later sheets with these headings in the same way"
         )
 
+    @rarely_collected()
     def handle(
         self, *, path: Path, dry_run: bool, pictures: Path | None, column: list[str], save_mapping: bool, **options: Any
     ) -> None:
