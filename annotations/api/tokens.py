@@ -7,11 +7,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.api.models import Token
+from annotations.collection.prepared import first, prepared
 from annotations.core.errors import Refusal
 
 PREFIX = "artionym_"  # so that one which has leaked into a file is easy to search for
@@ -41,12 +43,17 @@ def revoke_if_turned_off(instance: User, **signal: Any) -> None:
 
 
 def use_token(secret: str) -> Token | None:
-    token = Token.objects.select_related("user").filter(secret_hash=_hashed(secret), user__is_active=True).first()
+    token = first(_valid_token(_hashed(secret)))
     now = timezone.now()
     if token and (token.last_used_at is None or now - token.last_used_at > USE_NOTED_EVERY):
         with suppress(OperationalError):  # on a full disk, reading still works
             Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
+
+
+@prepared
+def _valid_token(secret_hash: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(secret_hash=secret_hash, user__is_active=True)
 
 
 def _hashed(secret: str) -> str:

@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from annotations.collection.history import BOOKKEEPING, field_label
-from annotations.collection.models import Artist, Image, Revision, Tag
+from annotations.collection.models import Artist, Image, Painting, Revision, Tag
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,14 @@ def _differences(revision: Revision, names: "_Names") -> Iterator[Difference]:
         elif field == "other_columns":
             sides = [(heading, before.get(heading), after.get(heading)) for heading in before | after]
         else:
-            sides = [] if field in BOOKKEEPING else [(names.label(type(revision.record), field), before, after)]
+            sides = [] if field in BOOKKEEPING else [(names.label(_model_of(revision), field), before, after)]
         for label, was, now in sides:
             if was != now:
                 yield Difference(label, names.text(revision, field, was), names.text(revision, field, now))
+
+
+def _model_of(revision: Revision) -> type[Painting | Artist | Tag]:
+    return Painting if revision.painting_id else Artist if revision.artist_id else Tag
 
 
 class _Names:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.collection.bulk import among, delete_rows, insert_rows, update_records, write_rows
+from annotations.collection.indexing import index_new, reindex, reindex_tags
 from annotations.collection.models import (
     Artist,
     Change,
@@ -22,8 +23,8 @@ from annotations.collection.models import (
     Tag,
 )
 from annotations.collection.names import index_names, vocabulary_among
+from annotations.collection.prepared import prepared
 from annotations.collection.provenance import Provenance
-from annotations.collection.search import index_new, reindex, reindex_tags
 from annotations.collection.signals import attribution_changed, pictures_changed, vocabulary_changed
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
@@ -55,7 +56,14 @@ class StaleEdit(Refusal):
 
 
 def locked(model: type[Record], pk: int) -> Record:
-    return model._default_manager.select_for_update().get(pk=pk)  # type: ignore[return-value]
+    if found := _locked(pk, model=model):
+        return found[0]
+    raise model.DoesNotExist
+
+
+@prepared
+def _locked(pk: int, *, model: Any) -> QuerySet[Any]:
+    return model.objects.select_for_update().filter(pk=pk)
 
 
 def locked_at_version(model: type[Versioned], pk: int, version: int) -> Versioned:

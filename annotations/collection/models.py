@@ -1,9 +1,9 @@
 from django.conf import settings
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotations.collection.prepared import prepared
 from annotations.collection.provenance import Origin, Provenance
 from ml.engines import Subject
 
@@ -23,13 +23,14 @@ class Image(models.Model):
     def __str__(self) -> str:
         return f"{self.format.upper()}, {self.width} × {self.height}"
 
+    # Not by `reverse`, which is slow for the hundred addresses of a gallery page.
     @property
     def thumbnail_url(self) -> str:
-        return reverse("images:rendition", args=[self.sha256, "thumbnail"])
+        return f"/images/{self.sha256}/thumbnail.jpg"
 
     @property
     def display_url(self) -> str:
-        return reverse("images:rendition", args=[self.sha256, "display"])
+        return f"/images/{self.sha256}/display.jpg"
 
 
 class Artist(models.Model):
@@ -151,8 +152,11 @@ class Painting(models.Model):
         ]
         indexes = [
             models.Index(fields=["id"], condition=models.Q(deleted=False), name="painting_present"),
+            models.Index(fields=["id"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"),
             models.Index(
-                fields=["id", "image"], condition=models.Q(deleted=False, reviewed=False), name="painting_to_review"
+                fields=["image"],
+                condition=models.Q(deleted=False, image__isnull=False, reviewed=False),
+                name="picture_to_review",
             ),
             models.Index(fields=["id"], condition=models.Q(deleted=True, withdrawn=False), name="painting_deleted"),
             # With `db_index`, PostgreSQL would keep a second one of each, for LIKE.
@@ -172,14 +176,14 @@ class Painting(models.Model):
         return name or self.imported.get("museum_id") or self.imported.get("file_name", "")
 
     def get_absolute_url(self) -> str:
-        return reverse("review:painting", args=[self.pk])
+        return f"/paintings/{self.pk}/"
 
     @property
     def title(self) -> str:
         return self.titles[0]["text"] if self.titles else ""
 
-    def sorted_tag_links(self) -> models.QuerySet["PaintingTag"]:
-        return self.tag_links.select_related("tag").order_by("tag__label")
+    def sorted_tag_links(self) -> list["PaintingTag"]:
+        return _sorted_tag_links(self.pk)
 
 
 class PaintingTag(models.Model):
@@ -198,6 +202,11 @@ class PaintingTag(models.Model):
     @property
     def provenance(self) -> Provenance:
         return {"origin": self.origin, "person": self.person, "model_version": self.model_version}
+
+
+@prepared
+def _sorted_tag_links(painting: int) -> models.QuerySet[PaintingTag]:
+    return PaintingTag.objects.filter(painting=painting).select_related("tag").order_by("tag__label")
 
 
 class SearchEntry(models.Model):

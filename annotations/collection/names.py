@@ -1,14 +1,16 @@
 """Finds the artist or tag that a name stands for, and creates those that are new."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from typing import Any
 
-from django.db.models import BigIntegerField
+from django.db.models import BigIntegerField, F, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from annotations.collection.bulk import among, insert_rows
 from annotations.collection.models import MAX_NAME_LENGTH, Artist, Tag, TagName
+from annotations.collection.prepared import prepared
 from annotations.core.batches import batched
 from annotations.core.errors import Refusal
 from ml.text import fold, label_key
@@ -37,15 +39,24 @@ def tag_key(label: str) -> str:
 def find_tags(labels: Iterable[str]) -> dict[str, Tag]:
     """The tags that exist among these labels and synonyms."""
     keys = {label: tag_key(label) for label in labels}
-    names = TagName.objects.select_related("tag").in_bulk(set(keys.values()))
-    return {label: names[key].tag for label, key in keys.items() if key in names}
+    tags = {tag.name_key: tag for tag in _tags_named(set(keys.values()))}
+    return {label: tags[key] for label, key in keys.items() if key in tags}
+
+
+@prepared
+def _tags_named(keys: Collection[str]) -> QuerySet[Any]:
+    return Tag.objects.filter(names__key__in=keys).annotate(name_key=F("names__key"))
+
+
+@prepared
+def _labels_named(keys: Collection[str]) -> QuerySet[Any, tuple[str, int, str]]:
+    return TagName.objects.filter(key__in=keys).values_list("key", "tag", "tag__label")
 
 
 def tag_ids(labels: Iterable[str]) -> dict[str, int]:
     keys = {label: tag_key(label) for label in dict.fromkeys(labels)}
     spellings = {key: label for label, key in reversed(keys.items())}
-    names = TagName.objects.values_list("key", "tag", "tag__label")
-    found = {key: (pk, label) for key, pk, label in names.filter(key__in=among(spellings))}
+    found = {key: (pk, label) for key, pk, label in _labels_named(spellings)}
     new = {key: Tag(label=label) for key, label in spellings.items() if key not in found}
     Tag.objects.bulk_create(new.values())
     TagName.objects.bulk_create(TagName(key=key, tag=tag) for key, tag in new.items())
@@ -56,7 +67,12 @@ def tag_ids(labels: Iterable[str]) -> dict[str, int]:
 
 
 def vocabulary_among(tag_ids: Iterable[int]) -> set[int]:
-    return set(Tag.objects.in_use().filter(pk__in=among(tag_ids)).values_list("pk", flat=True))
+    return set(_in_use(list(tag_ids)))
+
+
+@prepared
+def _in_use(tag_ids: Collection[int]) -> QuerySet[Tag, int]:
+    return Tag.objects.in_use().filter(pk__in=tag_ids).values_list("pk", flat=True)
 
 
 def index_names(tags: list[Tag]) -> None:

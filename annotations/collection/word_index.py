@@ -14,7 +14,7 @@ class HasWordsBeginning(Func):
     output_field = BooleanField()
 
     def __init__(self, words: Sequence[str]) -> None:
-        super().__init__(F("search__pk"), F("search__text"), F("search__tags"))
+        super().__init__(F("pk"), F("search__text"), F("search__tags"))
         self._words = [word[:LETTERS_INDEXED] for word in words]  # letters and digits, so none needs escaping
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> tuple[str, Any]:

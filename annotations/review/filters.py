@@ -1,14 +1,15 @@
 from typing import Any
 
 import django_filters
+from django.db import connection
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.completion import tags_matching
-from annotations.collection.models import Artist, Painting, PaintingQuerySet, PaintingTag
+from annotations.collection.models import Artist, PaintingQuerySet, PaintingTag
 from annotations.collection.names import find_tags, vocabulary_among
 from annotations.collection.search import search
-from annotations.review.forms.fields import NameInput
+from annotations.review.forms.fields import Menu, NameInput
 from annotations.review.meaning import ClosestFilter, MeaningFilter
 from ml.text import fold
 
@@ -31,8 +32,18 @@ ORDERS: dict[str, tuple[Any, list[Any]]] = {
 
 
 def _styles() -> list[tuple[str, str]]:
-    styles = Painting.objects.exclude(style="").order_by("style").values_list("style", flat=True).distinct()
-    return [(style, style) for style in styles]
+    """It steps through the index from one style to the next, where DISTINCT would read every painting's."""
+    with connection.cursor() as cursor:
+        cursor.execute("""
+            WITH RECURSIVE styles (style) AS (
+                SELECT min(style) FROM collection_painting WHERE style > ''
+                UNION ALL
+                SELECT (SELECT min(style) FROM collection_painting WHERE style > styles.style)
+                FROM styles WHERE style IS NOT NULL
+            )
+            SELECT style, style FROM styles WHERE style IS NOT NULL
+        """)
+        return cursor.fetchall()
 
 
 def _choices(options: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -43,14 +54,14 @@ class PaintingFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(label=_("Search"), method="by_words")
     artist = django_filters.CharFilter(label=_("Artist"), method="by_artist", widget=NameInput("artist"))
     tag = django_filters.CharFilter(label=_("Tag"), method="by_tag", widget=NameInput("tag"))
-    style = django_filters.ChoiceFilter(label=_("Style"), choices=_styles, empty_label=_("Any"))
+    style = django_filters.ChoiceFilter(label=_("Style"), choices=_styles, empty_label=_("Any"), widget=Menu)
     show = django_filters.ChoiceFilter(
-        label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state"
+        label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state", widget=Menu
     )
     meaning = MeaningFilter()
     closest = ClosestFilter()
     order = django_filters.ChoiceFilter(
-        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Automatic"), method="in_order"
+        label=_("Order"), choices=_choices(ORDERS), empty_label=_("Automatic"), method="in_order", widget=Menu
     )
 
     def filter_queryset(self, queryset: PaintingQuerySet) -> PaintingQuerySet:

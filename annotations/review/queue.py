@@ -1,25 +1,23 @@
 """Deals paintings out, so that no two catalogers work on the same one."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
-from annotations.collection.models import Action, Painting, PaintingQuerySet, Revision
+from annotations.collection.models import Action, Change, Painting, PaintingQuerySet, Revision
+from annotations.collection.prepared import first, prepared
 from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
 from annotations.review.models import Hold, Order, Preference, Skip
-from annotations.suggestions.pipeline import HAS_SUGGESTIONS
+from annotations.suggestions.models import Suggestions
+from annotations.suggestions.pipeline import HAS_SUGGESTIONS, illustrated
 
 HOLD_TIME = timedelta(minutes=15)
-_SORTED_BY = {
-    Order.AS_ADDED: ["pk"],
-    Order.CERTAIN: ["-suggestions__certainty", "pk"],
-    Order.INFORMATIVE: ["-suggestions__informativeness", "pk"],
-}
+_HIGHEST_FIRST = {Order.CERTAIN: "-certainty", Order.INFORMATIVE: "-informativeness"}
 
 
 def awaiting_review() -> PaintingQuerySet:
@@ -33,30 +31,24 @@ def skipped_by(user: User) -> PaintingQuerySet:
 @transaction.atomic
 def next_painting(*, user: User) -> Painting | None:
     """Her own hold first, then a free painting, and last one that a colleague has merely preloaded."""
-    mine = _in_force().filter(user=user).order_by("-is_open").values_list("painting", flat=True)
-    candidates = _candidates(user)
-    painting = (
-        next((held for pk in mine if (held := candidates.filter(pk=pk).first())), None)
-        or candidates.exclude(pk__in=_in_force().values("painting")).first()
-        or candidates.exclude(pk__in=_in_force().filter(is_open=True).values("painting")).first()
-    )
+    now = timezone.now()
+    painting = first(_held_by(user.pk, now))
+    if painting is None:
+        order = order_of(user)
+        painting = first(_free(user.pk, now, order=order) or _free(user.pk, now, order=order, or_preloaded=True))
     if painting:
-        user.holds.filter(is_open=True).delete()
-        _hold(painting, user, is_open=True)
+        _hold(user, open=painting)
     return painting
 
 
 @transaction.atomic
 def open_painting(*, user: User, painting: Painting) -> tuple[User | None, Painting | None]:
     """Holds it and the one to follow. Returns a colleague who has it open already, and that next one."""
-    user.holds.all().delete()
-    colleague = _in_force().filter(painting=painting, is_open=True).first()
-    if colleague is None:
-        _hold(painting, user, is_open=True)
-    upcoming = _candidates(user).exclude(pk__in=_in_force().values("painting")).select_related("image").first()
-    if upcoming:
-        _hold(upcoming, user, is_open=False)
-    return (colleague.user if colleague else None), upcoming
+    now = timezone.now()
+    colleague = first(_colleague_at(painting.pk, user.pk, now))
+    upcoming = first(_upcoming(user.pk, now, painting.pk, order=order_of(user)))
+    _hold(user, open=None if colleague else painting, preloaded=upcoming)
+    return colleague, upcoming
 
 
 @transaction.atomic
@@ -67,7 +59,7 @@ def skip(*, user: User, painting: Painting) -> None:
 
 
 def order_of(user: User) -> Order:
-    return Order(Preference.objects.filter(user=user).values_list("order", flat=True).first() or Order.AS_ADDED)
+    return Order(first(_preferred_order(user.pk)) or Order.AS_ADDED)
 
 
 @transaction.atomic
@@ -81,8 +73,11 @@ def forget_skips(*, user: User) -> None:
 
 
 def last_decision(user: User) -> Revision | None:
-    decided = Revision.objects.undoable().filter(change__user=user, change__action=Action.REVIEW)
-    return decided.select_related("change", "painting").order_by("change").last()
+    return first(_last_decision(user.pk))
+
+
+def left_to_review() -> int:
+    return _left()[0]
 
 
 @transaction.atomic
@@ -99,14 +94,66 @@ def take_back_last_step(*, user: User) -> tuple[Painting, Revision | None]:
     return revision.painting, revision
 
 
-def _candidates(user: User) -> PaintingQuerySet:
-    paintings = awaiting_review().exclude(skips__user=user).order_by(*_SORTED_BY[order_of(user)])
-    return paintings.select_for_update(skip_locked=True, of=["self"])
+def _hold(user: User, *, open: Painting | None, preloaded: Painting | None = None) -> None:
+    """In place of all that she held."""
+    until = timezone.now() + HOLD_TIME
+    holds = [Hold(painting=each, user=user, until=until, is_open=each is open) for each in (open, preloaded) if each]
+    Hold.objects.filter(Q(user=user) | Q(pk__in=[hold.pk for hold in holds])).delete()
+    Hold.objects.bulk_create(holds)
 
 
-def _in_force() -> QuerySet[Hold]:
-    return Hold.objects.filter(until__gt=timezone.now())
+def _candidates(user: int) -> PaintingQuerySet:
+    return awaiting_review().exclude(skips__user=user).select_related("image")
 
 
-def _hold(painting: Painting, user: User, *, is_open: bool) -> None:
-    Hold(painting=painting, user=user, until=timezone.now() + HOLD_TIME, is_open=is_open).save()
+def _first_of(candidates: PaintingQuerySet, order: Order) -> PaintingQuerySet:
+    if order == Order.AS_ADDED:
+        return candidates[:1]
+    # Down the suggestions' index. Ordering the candidates themselves would sort them all.
+    best = Suggestions.objects.filter(Exists(candidates.filter(pk=OuterRef("pk")))).order_by(
+        _HIGHEST_FIRST[order], "pk"
+    )
+    return Painting.objects.filter(pk=best.values("pk")[:1]).select_related("image")
+
+
+def _in_force(now: datetime) -> QuerySet[Hold]:
+    return Hold.objects.filter(until__gt=now)
+
+
+@prepared
+def _held_by(user: int, now: datetime) -> PaintingQuerySet:
+    return _candidates(user).filter(hold__user=user, hold__until__gt=now).order_by("-hold__is_open")[:1]
+
+
+@prepared
+def _free(user: int, now: datetime, *, order: Order, or_preloaded: bool = False) -> PaintingQuerySet:
+    held = _in_force(now).filter(is_open=True) if or_preloaded else _in_force(now)
+    return _first_of(_candidates(user).exclude(pk__in=held.values("painting")), order)
+
+
+@prepared
+def _upcoming(user: int, now: datetime, shown: int, *, order: Order) -> PaintingQuerySet:
+    held = _in_force(now).exclude(user=user).values("painting")
+    return _first_of(_candidates(user).exclude(pk__in=held).exclude(pk=shown), order)
+
+
+@prepared
+def _colleague_at(painting: int, user: int, now: datetime) -> QuerySet[User]:
+    return User.objects.filter(holds__in=_in_force(now).filter(painting=painting, is_open=True)).exclude(pk=user)
+
+
+@prepared
+def _preferred_order(user: int) -> QuerySet[Preference, str]:
+    return Preference.objects.filter(user=user).values_list("order", flat=True)
+
+
+@prepared
+def _last_decision(user: int) -> QuerySet[Revision]:
+    standing = Revision.objects.filter(undone=False)
+    reviews = Change.objects.filter(Exists(standing.filter(change=OuterRef("pk"))), user=user, action=Action.REVIEW)
+    return standing.filter(change=reviews.order_by("-pk").values("pk")[:1]).select_related("change", "painting")
+
+
+@prepared
+def _left() -> QuerySet[Painting, int]:
+    return illustrated().filter(reviewed=False).values_list(Func(Value(1), function="COUNT"), flat=True)

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.collection.images import display_bytes
+from annotations.collection.prepared import first, prepared
 from annotations.core.errors import Refusal
 from annotations.studies.dealing import deal, items_shown_by
 from annotations.studies.models import Link, Panel, Rater, Rating, Stage, Study, locked
@@ -30,7 +31,7 @@ class Question:
 
 
 def find_link(token: str) -> Link | None:
-    return Link.objects.select_related("study", "account").filter(token=token).first()
+    return first(_link(token))
 
 
 def hand_size(link: Link) -> int:
@@ -38,7 +39,7 @@ def hand_size(link: Link) -> int:
 
 
 def find_rater(link: Link, key: str) -> Rater | None:
-    return (link.raters.all() if link.is_personal else link.raters.filter(key=key)).first()
+    return first(_rater(link.pk, key, is_personal=link.is_personal))
 
 
 def check_open(link: Link) -> None:
@@ -108,14 +109,13 @@ def picture_at(link: Link, rater: Rater, place: int) -> bytes:
 @transaction.atomic
 def record_answer(*, rater: Rater, place: int, answer: Answer, seconds: float | None) -> None:
     """An answer that arrives twice, or after a later one, changes nothing."""
-    current = Rater.objects.select_for_update(of=["self"]).select_related("link__study").filter(pk=rater.pk).first()
+    current = first(_locked_rater(rater.pk))
     if current is None:
         raise Refusal(_("You have withdrawn from this study."))
     item = _item_at(current, place)
     given = {"score": answer.score, "comment": answer.comment, "revision": answer.revision}
-    stored = Rating.objects.filter(rater=rater, item_id=item)
-    if stored.exists():
-        stored.filter(revision__lt=answer.revision).update(**given)
+    if stored := first(_rating(rater.pk, item)):
+        Rating.objects.filter(pk=stored, revision__lt=answer.revision).update(**given)
     else:
         Rating.objects.create(rater=rater, item_id=item, seconds=seconds, **given)
 
@@ -127,3 +127,24 @@ def erase_rater(*, rater: Rater) -> None:
     if Rater.objects.select_for_update().filter(pk=rater.pk).exists():
         (rater.link if rater.link and rater.link.is_personal else rater).delete()
         Study.objects.filter(pk=rater.study_id).update(withdrawals=F("withdrawals") + 1)
+
+
+@prepared
+def _link(token: str) -> QuerySet[Link]:
+    return Link.objects.select_related("study", "account").filter(token=token)
+
+
+@prepared
+def _rater(link: int, key: str, *, is_personal: bool) -> QuerySet[Rater]:
+    raters = Rater.objects.filter(link=link)
+    return raters if is_personal else raters.filter(key=key)
+
+
+@prepared
+def _locked_rater(pk: int) -> QuerySet[Rater]:
+    return Rater.objects.select_for_update(of=["self"]).select_related("link__study").filter(pk=pk)
+
+
+@prepared
+def _rating(rater: int, item: int) -> QuerySet[Rating, int]:
+    return Rating.objects.filter(rater=rater, item=item).values_list("pk", flat=True)

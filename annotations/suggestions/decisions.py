@@ -4,12 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
 from annotations.collection.history import locked_at_version, recording
-from annotations.collection.models import Action, Change, Painting
+from annotations.collection.models import Action, Change, Painting, Revision
 from annotations.collection.names import tag_ids
+from annotations.collection.prepared import first, prepared
 from annotations.collection.provenance import Origin, Provenance, provenance, retitled
 from annotations.suggestions.models import BY_TAG_VERSION, HINT_VERSION, Decision, Outcome, TagHint
 from annotations.suggestions.offers import Offer
@@ -80,7 +82,7 @@ def decide_tag(*, by: User, label: str, accepted: Collection[int], rejected: Col
 
 def undone_verdict(*, painting: Painting, by: User, offer: Offer) -> Verdict:
     """What she answered before an undo, so that mending one slip does not mean answering everything again."""
-    revision = painting.revisions.filter(change__action=Action.REVIEW, change__user=by).order_by("pk").last()
+    revision = first(_last_review(painting.pk, by.pk))
     if revision is None or not revision.undone:
         return Verdict()
     decisions = list(revision.decisions.select_related("tag"))
@@ -96,6 +98,11 @@ def undone_verdict(*, painting: Painting, by: User, offer: Offer) -> Verdict:
         rejected_tags=rejected,
         own_tags=[label for label in added if label not in offered],
     )
+
+
+@prepared
+def _last_review(painting: int, by: int) -> QuerySet[Revision]:
+    return Revision.objects.filter(painting=painting, change__action=Action.REVIEW, change__user=by).order_by("-pk")[:1]
 
 
 def _title_decision(offer: Offer, verdict: Verdict) -> Decision | None:

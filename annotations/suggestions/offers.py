@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from django.db.models import QuerySet
+
 from annotations.accounts.models import User
-from annotations.collection.models import Painting, PaintingTag, Tag
+from annotations.collection.models import Painting, PaintingTag
 from annotations.collection.names import find_tags
+from annotations.collection.prepared import prepared
 from annotations.collection.provenance import Origin, Title, provenance, titled
-from annotations.core.batches import batched
 from annotations.suggestions.models import HINT_VERSION, STARTER_VERSION, Decision, Kind, Suggestions, TagHint
 from ml.engines import Subject
 from ml.tags.vocabulary import name_forms
@@ -59,7 +61,7 @@ def offers_for(paintings: Iterable[Painting]) -> dict[int, Offer]:
     Leaves out the tags that a painting has or that someone has answered for it, under any of their names.
     """
     by_pk = {painting.pk: painting for painting in paintings}
-    stored = {s.pk: s for s in Suggestions.objects.filter(painting__in=by_pk) if s.image_id == by_pk[s.pk].image_id}
+    stored = {s.pk: s for s in _stored(by_pk) if s.image_id == by_pk[s.pk].image_id}
     answered, hints = _answered(stored), _hints(stored)
     labels = {tag["label"] for s in stored.values() for tag in s.tags}.union(*hints.values())
     subjects = {label: Subject(label) for label in labels} | {n: tag.subject for n, tag in find_tags(labels).items()}
@@ -102,26 +104,45 @@ def _with_titles(offer: Offer, painting: Painting, scored: list[StoredTitle], pr
 
 
 def _present_lenders(scored: Iterable[StoredTitle]) -> set[int]:
-    lenders = {lender for title in scored if (lender := title.get("borrowed_from"))}
-    present = Painting.objects.present().values_list("pk", flat=True)
-    return {pk for some in batched(lenders) for pk in present.filter(pk__in=some)}
+    return set(_present({lender for title in scored if (lender := title.get("borrowed_from"))}))
 
 
 def _answered(painting_ids: Collection[int]) -> dict[int, set[str]]:
     """Every name of the tags that each has, or that someone has decided on for it."""
-    links = PaintingTag.objects.filter(painting__in=painting_ids)
-    decisions = Decision.objects.standing().about(Kind.TAGS).filter(painting__in=painting_ids)
-    pairs = [*links.values_list("painting", "tag"), *decisions.values_list("painting", "tag")]
-    forms = {pk: name_forms(tag.subject) for pk, tag in Tag.objects.in_bulk({tag for _pk, tag in pairs}).items()}
     answered: dict[int, set[str]] = defaultdict(set)
-    for painting_id, tag_id in pairs:
-        answered[painting_id] |= forms[tag_id]
+    for painting_id, label, synonyms in (*_tags_had(painting_ids), *_tags_decided(painting_ids)):
+        answered[painting_id] |= name_forms(Subject(label, tuple(synonyms)))
     return answered
 
 
 def _hints(painting_ids: Collection[int]) -> dict[int, dict[str, str]]:
     hints: dict[int, dict[str, str]] = defaultdict(dict)
-    in_force = TagHint.objects.in_force().filter(painting__in=painting_ids)
-    for hint in in_force.select_related("tag__merged_into").order_by("tag"):
+    for hint in _hints_in_force(painting_ids):
         hints[hint.painting_id][(hint.tag.merged_into or hint.tag).label] = hint.evidence
     return hints
+
+
+@prepared
+def _stored(paintings: Collection[int]) -> QuerySet[Suggestions]:
+    return Suggestions.objects.filter(painting__in=paintings)
+
+
+@prepared
+def _present(paintings: Collection[int]) -> QuerySet[Painting, int]:
+    return Painting.objects.present().filter(pk__in=paintings).values_list("pk", flat=True)
+
+
+@prepared
+def _tags_had(paintings: Collection[int]) -> QuerySet[Any, Any]:
+    return PaintingTag.objects.filter(painting__in=paintings).values_list("painting", "tag__label", "tag__synonyms")
+
+
+@prepared
+def _tags_decided(paintings: Collection[int]) -> QuerySet[Any, Any]:
+    decisions = Decision.objects.standing().about(Kind.TAGS).filter(painting__in=paintings)
+    return decisions.values_list("painting", "tag__label", "tag__synonyms")
+
+
+@prepared
+def _hints_in_force(paintings: Collection[int]) -> QuerySet[TagHint]:
+    return TagHint.objects.in_force().filter(painting__in=paintings).select_related("tag__merged_into").order_by("tag")

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
+from annotations.collection.prepared import prepared
 from annotations.core.errors import Refusal
 from annotations.jobs.foreground import is_orphaned, run_in_foreground
 from annotations.jobs.models import Job, Priority
@@ -100,9 +101,14 @@ def start_evaluation(*, version: ModelVersion) -> None:
     enqueue_once(tasks.evaluate, priority=Priority.BULK, version_id=version.pk)
 
 
+@prepared
+def _automatic_policies() -> QuerySet[Policy]:
+    return Policy.objects.filter(after_decisions__gt=0)
+
+
 def retrain_if_due(**signal: Any) -> None:
     """A training that fails, loses or is cancelled is not repeated until as many decisions have come again."""
-    for policy in Policy.objects.filter(after_decisions__gt=0):
+    for policy in _automatic_policies():
         new = Decision.objects.standing().about(policy.kind).filter(pk__gt=policy.last_decision_id)
         if new.count() >= (policy.after_decisions or 0):
             live = live_version(policy.kind)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ml.engines import Subject
@@ -46,10 +46,11 @@ def possible_singulars(key: str) -> set[str]:
     return {key.removesuffix(ending) + stem for ending, stem in (("s", ""), ("es", ""), ("ies", "y"))}
 
 
-def name_forms(subject: Subject) -> set[str]:
+@lru_cache(maxsize=2**13)  # the same few thousand come with every painting
+def name_forms(subject: Subject) -> frozenset[str]:
     """Two subjects that share one of these are offered as the same: "war", "Wars" and a starter synonym of it."""
     forms = _own_forms(subject)
-    return forms.union(*(_starter_forms().get(form, ()) for form in forms))
+    return frozenset(forms).union(*(_starter_forms().get(form, ()) for form in forms))
 
 
 def _own_forms(subject: Subject) -> set[str]:

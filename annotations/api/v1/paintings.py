@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -16,6 +17,7 @@ from annotations.api.v1.history import at_version
 from annotations.collection import services
 from annotations.collection.history import locked_at_version
 from annotations.collection.models import Painting, PaintingTag
+from annotations.collection.prepared import prepared
 from annotations.collection.provenance import Origin, Provenance
 from annotations.review.filters import PaintingFilter
 from annotations.review.forms.painting import PaintingForm
@@ -124,9 +126,7 @@ def list_paintings(request: TokenRequest, query: Values) -> Any:
     paintings = Painting.objects.filter(**{lookup: query[name] for name, lookup in _EXACT.items() if name in query})
     filters = PaintingFilter(query, paintings)
     validated(filters.form)
-    ids = filters.qs.values_list("pk", flat=True)
-    # A search reads every painting's words, and would do so again to count its matches.
-    page = paged(request, list(ids) if query.get("q") else ids, paintings_by_id)
+    page = paged(request, filters.qs.values_list("pk", flat=True), paintings_by_id)
     return page | ({"meaning": reading} if (reading := filters.filters["meaning"].reading) else {})
 
 
@@ -200,13 +200,22 @@ def painting_by_id(pk: int) -> Values:
 def paintings_by_id(ids: Sequence[int]) -> list[Values]:
     """As `PaintingSerializer` describes them, in this order, and in two queries."""
     tags: dict[int, Values] = defaultdict(dict)
-    links = PaintingTag.objects.filter(painting__in=ids).order_by("tag__label")
-    for pk, label, *source in links.values_list("painting", "tag__label", *Provenance.__annotations__):
-        tags[pk][label] = dict(zip(Provenance.__annotations__, source, strict=True))
-    stored = Painting.objects.filter(pk__in=ids, withdrawn=False)
-    rows = stored.values(*_AS_STORED, "titles", "artist__name", *(f"image__{name}" for name in _OF_IMAGE))
-    found = {row["id"]: _finished(row, tags[row["id"]]) for row in rows}
+    for pk, label, origin, person, version in _links(ids):
+        tags[pk][label] = {"origin": origin, "person": person, "model_version": version}
+    found = {row["id"]: _finished(row, tags[row["id"]]) for row in _rows(ids)}
     return [found[pk] for pk in ids if pk in found]
+
+
+@prepared
+def _links(ids: Sequence[int]) -> QuerySet[Any, Any]:
+    links = PaintingTag.objects.filter(painting__in=ids).order_by("tag__label")
+    return links.values_list("painting", "tag__label", *Provenance.__annotations__)
+
+
+@prepared
+def _rows(ids: Sequence[int]) -> QuerySet[Any, Any]:
+    stored = Painting.objects.filter(pk__in=ids, withdrawn=False)
+    return stored.values(*_AS_STORED, "titles", "artist__name", *(f"image__{name}" for name in _OF_IMAGE))
 
 
 def _finished(row: Any, tags: Values) -> Values:

@@ -22,7 +22,7 @@ STATEMENTS = {
     "postgresql": [
         # A tsvector holds 1 MB, and 2 kB of a word. The cost keeps the planner from computing one for every row.
         "CREATE OR REPLACE FUNCTION collection_words(text, text) RETURNS tsvector "
-        "LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1000 AS $$ BEGIN RETURN array_to_tsvector("
+        "LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 1000 AS $$ BEGIN RETURN array_to_tsvector("
         "array_remove(string_to_array(left($2 || $1, 250000), ' '), '')::varchar(100)[]); END $$",
         "CREATE INDEX collection_words ON collection_searchentry USING gin (collection_words(text, tags))",
     ],
@@ -38,13 +38,12 @@ class Migration(migrations.Migration):
     dependencies = [("collection", "0004_fewer_indexes")]
 
     operations = [
-        migrations.RemoveIndex(model_name="painting", name="painting_to_review"),
         migrations.AddIndex(
             model_name="painting",
             index=models.Index(
-                condition=models.Q(("deleted", False), ("reviewed", False)),
-                fields=["id", "image"],
-                name="painting_to_review",
+                condition=models.Q(("deleted", False), ("image__isnull", False), ("reviewed", False)),
+                fields=["image"],
+                name="picture_to_review",
             ),
         ),
         migrations.RunPython(index_words),

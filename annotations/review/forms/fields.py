@@ -1,9 +1,12 @@
 """Form fields that tidy text the way an import does, so that both store the same value."""
 
+from html import escape
 from typing import Any
 
 from django import forms
 from django.core.validators import MaxLengthValidator
+from django.forms.utils import flatatt
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.models import MAX_NAME_LENGTH
@@ -53,6 +56,18 @@ class NameInput(forms.TextInput):
 
     def __init__(self, kind: str) -> None:
         super().__init__({"list": f"{kind}-names", "autocomplete": "off"})
+
+
+class Menu(forms.Select):
+    """For choices without groups. Django's own renders two templates for each, and a collection has many styles."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        chosen = self.format_value(value)
+        options = "".join(
+            f'<option value="{escape(key)}"{" selected" if key in chosen else ""}>{escape(str(label))}</option>'
+            for key, label in self.choices
+        )
+        return SafeString(f"<select{flatatt({'name': name, **self.attrs, **(attrs or {})})}>{options}</select>")
 
 
 class TagsInput(forms.Widget):

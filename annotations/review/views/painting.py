@@ -2,15 +2,16 @@ from functools import partial
 from pathlib import Path
 
 from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
 from annotations.collection import services
 from annotations.collection.differences import described
-from annotations.collection.models import Painting
+from annotations.collection.models import Painting, PaintingQuerySet, Revision, RevisionQuerySet
+from annotations.collection.prepared import first, prepared
 from annotations.core.text import one_line
 from annotations.review.forms.painting import ImageForm, PaintingForm
 from annotations.review.views.editing import edit_page
@@ -22,7 +23,19 @@ SIMILAR_SHOWN = 12
 
 
 def painting_or_404(pk: int) -> Painting:
-    return get_object_or_404(Painting.objects.select_related("image", "artist"), pk=pk, withdrawn=False)
+    if painting := first(_painting(pk)):
+        return painting
+    raise Http404(_("There is no such painting."))
+
+
+@prepared
+def _painting(pk: int) -> PaintingQuerySet:
+    return Painting.objects.filter(pk=pk, withdrawn=False).select_related("image", "artist")
+
+
+@prepared
+def _history(painting: int) -> RevisionQuerySet:
+    return Revision.objects.filter(painting=painting).for_history().order_by("-pk")
 
 
 def show(request: UserRequest, pk: int) -> HttpResponse:
@@ -32,7 +45,7 @@ def show(request: UserRequest, pk: int) -> HttpResponse:
         "tag_links": painting.sorted_tag_links(),
         "other_columns": list(painting.other_columns.items()),  # a template would take a column "items" for this
         "offer": offer_for(painting),
-        "history": described(painting.revisions.for_history().order_by("-pk")),
+        "history": described(_history(pk)),
         "image_form": ImageForm(),
     }
     return render(request, "review/painting.html", context)

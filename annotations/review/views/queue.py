@@ -2,6 +2,7 @@ from dataclasses import asdict
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -53,20 +54,17 @@ def _submit(request: UserRequest, painting: Painting) -> HttpResponse:
     if not form.is_valid():
         return _page(request, painting, form)
     try:
-        decide(
-            by=request.user,
-            painting_id=painting.pk,
-            version=form.version,
-            offer=form.offer,
-            verdict=form.verdict(),
-        )
+        with transaction.atomic():  # one wait for the disk, not two
+            decide(
+                by=request.user, painting_id=painting.pk, version=form.version, offer=form.offer, verdict=form.verdict()
+            )
+            return _onward(request)
     except StaleEdit as conflict:
         painting = painting_or_404(painting.pk)
         offer = form.offer
         if offer.image_id != painting.image_id:  # it was made for a picture that is gone
             offer = offer_for(painting) or Offer(painting.image_id)
         return _page(request, painting, ReviewForm(painting, offer, initial=asdict(form.verdict())), conflict)
-    return _onward(request)
 
 
 def _page(
@@ -85,7 +83,7 @@ def _page(
         "conflict": conflict,
         "theirs": [(d.field, d.after) for d in described([conflict.revision])[0][1]] if conflict else [],
         "last_decision": queue.last_decision(request.user),
-        "left": illustrated().filter(reviewed=False).count(),
+        "left": queue.left_to_review(),
     }
     return render(request, "review/queue.html", context, status=409 if conflict else 200)
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.collection.models import Painting
-from annotations.core.prepared import prepared
+from annotations.collection.prepared import prepared
 from tests.helpers import import_rows
 
 IDS = ["p0", "p1", "p2", "p3", "p4"]

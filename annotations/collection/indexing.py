@@ -1,0 +1,95 @@
+"""Keeps each painting's `SearchEntry` in step with its record."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotations.collection.bulk import insert_rows
+from annotations.collection.models import Artist, Painting, PaintingTag, SearchEntry, Tag
+from annotations.collection.prepared import prepared
+from annotations.core.batches import batched
+from ml.text import words
+
+_SORTS_LAST = "\U0010ffff"
+_NUMBERS = ("museum_id", "accession_number")
+_DETAILS = ("date", "style", "medium", "credit_line", "description", "file_name")
+
+
+def reindex(painting_ids: Iterable[int]) -> None:
+    """All but the words of their tags."""
+    for some in batched(painting_ids):
+        _store(
+            _entries({painting["pk"]: painting for painting in _indexed_fields(some)}), "sort_title", "headline", "text"
+        )
+
+
+def reindex_tags(painting_ids: Iterable[int]) -> None:
+    for some in batched(painting_ids):
+        tags: dict[int, list[int]] = {pk: [] for pk in some}
+        for painting_id, tag_id in _links(some):
+            tags[painting_id].append(tag_id)
+        _store([{"painting_id": pk, "tags": text} for pk, text in _tags_words(tags).items()], "tags")
+
+
+def index_new(paintings: Mapping[int, Mapping[str, Any]], tags: Mapping[int, Collection[int]]) -> None:
+    """From the values that they were just stored with, so that nothing has to be read back."""
+    texts = _tags_words(tags)
+    insert_rows(SearchEntry, [entry | {"tags": texts[entry["painting_id"]]} for entry in _entries(paintings)])
+
+
+def _store(entries: list[dict[str, Any]], *fields: str) -> None:
+    updates = ", ".join(f"{field} = excluded.{field}" for field in fields)
+    insert_rows(SearchEntry, entries, on_conflict=f"(painting_id) DO UPDATE SET {updates}")
+
+
+def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> list[dict[str, Any]]:
+    spellings: dict[int | None, list[str]] = defaultdict(list)
+    for pk, merged_into, name in _spellings({p["artist_id"] for p in paintings.values() if p.get("artist_id")}):
+        spellings[merged_into or pk].append(name)
+    entries = []
+    for pk, painting in paintings.items():
+        titles = [title["text"] for title in painting.get("titles", ())]
+        headline = _searchable([*titles, *map(painting.get, _NUMBERS)])
+        rest = _searchable([*spellings[painting.get("artist_id")], *map(painting.get, _DETAILS)])
+        sort_title = (titles and _folded(titles[0])[:100]) or _SORTS_LAST
+        entries.append({"painting_id": pk, "sort_title": sort_title, "headline": headline, "text": headline + rest})
+    return entries
+
+
+def _tags_words(tags: Mapping[int, Collection[int]]) -> dict[int, str]:
+    words_of = {pk: _searchable([label, *synonyms]) for pk, label, synonyms in _names(set().union(*tags.values()))}
+    return {pk: "".join(sorted(map(words_of.__getitem__, tag_ids))) for pk, tag_ids in tags.items()}
+
+
+@prepared
+def _indexed_fields(paintings: Collection[int]) -> QuerySet[Any, Any]:
+    return Painting.objects.filter(pk__in=paintings).values("pk", "titles", "artist_id", *_NUMBERS, *_DETAILS)
+
+
+@prepared
+def _links(paintings: Collection[int]) -> QuerySet[Any, Any]:
+    return PaintingTag.objects.filter(painting__in=paintings).values_list("painting", "tag")
+
+
+@prepared
+def _spellings(artists: Collection[int]) -> QuerySet[Any, Any]:
+    every = Artist.objects.filter(Q(pk__in=artists) | Q(merged_into__in=artists))
+    return every.order_by("pk").values_list("pk", "merged_into", "name")
+
+
+@prepared
+def _names(tags: Collection[int]) -> QuerySet[Any, Any]:
+    return Tag.objects.filter(pk__in=tags).values_list("pk", "label", "synonyms")
+
+
+def _searchable(values: list[str | None]) -> str:
+    # The bar keeps a phrase from matching across two values.
+    return "".join([f" {_folded(value)} |" for value in values if value])
+
+
+@lru_cache(maxsize=2**13)  # artists, dates, media and tags come again and again
+def _folded(text: str) -> str:
+    return " ".join(words(text))
