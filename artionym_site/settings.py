@@ -126,6 +126,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "annotations.core.templatetags.pages",
+                "annotations.collection.templatetags.cards",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

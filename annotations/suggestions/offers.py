@@ -41,6 +41,10 @@ class Offer:
         return [(label, self.hints.get(label, "")) for label in self.tags]
 
     @property
+    def more_tag_choices(self) -> list[tuple[str, str]]:
+        return [(label, "") for label in self.more_tags]
+
+    @property
     def knows_manners(self) -> bool:
         return self.titles_version not in ("", STARTER_VERSION)
 

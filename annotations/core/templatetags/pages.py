@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import cache
 
 from django import template
 from django.core.paginator import Page
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 register = template.Library()
+_address = cache(reverse)
 
 
 @register.filter
@@ -27,7 +29,7 @@ def roughly(duration: timedelta) -> str:
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.RequestContext, view_name: str, label: str) -> str:
-    url = reverse(view_name)
+    url = _address(view_name)
     current = "true" if context.request.path.startswith(url) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
 
