@@ -45,7 +45,7 @@ def pack(archive: ZipFile, progress: Progress) -> None:
 def unpack(archive: ZipFile, progress: Progress) -> None:
     entries, done = files_in(archive), 0
     with ThreadPoolExecutor(FILES_AT_ONCE) as threads:
-        for some in batched(entries, FILES_AT_ONCE):
+        for some in batched(entries, 32 * FILES_AT_ONCE):  # so that the threads seldom wait for the slowest
             parts = [File(archive.open(entries[name])) for name in some]
             done += len(list(threads.map(default_storage.save, some, parts)))
             progress(_("Restoring pictures and models"), done, len(entries))

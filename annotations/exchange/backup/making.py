@@ -9,12 +9,14 @@ from django.utils.translation import gettext as _
 
 from annotations.collection.bulk import Table, last_key
 from annotations.core.errors import Refusal
+from annotations.core.garbage import rarely_collected
 from annotations.exchange.backup import files, tables
 from annotations.exchange.backup.archive import Manifest, begins_like_a_backup, files_in, records_name
 from ml.files import written_then_renamed
 from ml.progress import Progress, no_progress
 
 
+@rarely_collected()
 def make_backup(*, path: Path, progress: Progress = no_progress) -> tuple[Manifest, set[str]]:
     """Also returns the names of the files in it. An earlier backup at `path` stays until this one is whole."""
     if path.exists() and not (path.is_file() and (not path.stat().st_size or begins_like_a_backup(path))):

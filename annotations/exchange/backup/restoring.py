@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from annotations.accounts.models import AccountLink
 from annotations.collection.bulk import Table
 from annotations.core.errors import Refusal
+from annotations.core.garbage import rarely_collected
 from annotations.core.home import schema_locked
 from annotations.exchange.backup import files, tables
 from annotations.exchange.backup.archive import Manifest, files_in, later_release, opened, records_name, verify
@@ -28,6 +29,7 @@ _APPS_WITHOUT_DATA = ("auth", "axes", "contenttypes", "jobs", "sessions")
 _MODELS_WITHOUT_DATA = (AccountLink, PhraseEmbedding)
 
 
+@rarely_collected()
 def restore_backup(*, path: Path, progress: Progress = no_progress) -> Manifest:
     """The records come last and in one transaction, so the home stays empty unless everything is there."""
     with opened(path) as (archive, manifest), schema_locked():

@@ -26,9 +26,11 @@ class Bundle:
     def copy_stored(self, stored_name: str, name: str) -> bool:
         """False if storage has lost it."""
         if name not in self._copied:
-            if not default_storage.exists(stored_name):
+            try:
+                stored = default_storage.open(stored_name)
+            except FileNotFoundError:
                 return False
-            with default_storage.open(stored_name) as stored, self.create(name) as file:
+            with stored, self.create(name) as file:
                 shutil.copyfileobj(stored, file)
             self._copied.add(name)
         return True

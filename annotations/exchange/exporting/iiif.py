@@ -1,11 +1,12 @@
 """A IIIF Presentation 3 collection as static files: https://iiif.io/api/presentation/3.0/"""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
+import orjson
 from django.utils.encoding import iri_to_uri
 from django.utils.html import escape
 from django.utils.translation import get_language
@@ -41,7 +42,7 @@ def write_collection(bundle: Bundle, batches: Iterable[list[Work]], base_url: st
         "label": _label(_("Paintings")),
     }
     with bundle.alongside(COLLECTION) as collection:
-        collection.write(_encoded(head).removesuffix(b"}") + b', "items": [')
+        collection.write(orjson.dumps(head).removesuffix(b"}") + b',"items":[')
         for works in batches:
             # One restricted painting restricts its picture, whichever others show it.
             showing = Painting.objects.present().filter(image__in={work["image_id"] for work in works})
@@ -52,9 +53,9 @@ def write_collection(bundle: Bundle, batches: Iterable[list[Work]], base_url: st
                     continue
                 described = manifest(work, base_url)
                 with bundle.create(f"{PAINTINGS}/{work['id']}/manifest.json") as file:
-                    file.write(_encoded(described))
+                    file.write(orjson.dumps(described))
                 reference = {key: described[key] for key in ("id", "type", "label", "thumbnail")}
-                collection.write((b",\n" if count else b"\n") + _encoded(reference))
+                collection.write((b",\n" if count else b"\n") + orjson.dumps(reference))
                 count += 1
         collection.write(b"\n]}\n")
     return count, [reason % {"count": f"{number:,}"} for reason, number in left_out.items()]
@@ -74,7 +75,7 @@ def _copy_pictures(bundle: Bundle, work: Work, restricted: set[int]) -> str:
 
 def manifest(work: Work, base_url: str) -> Json:
     """Without the unmapped columns and the catalogers' names, which are not for the public."""
-    url = f"{base_url}/{PAINTINGS}/{work['id']}"
+    url, headings = f"{base_url}/{PAINTINGS}/{work['id']}", _headings(get_language())
     titles = [title["text"] for title in work["titles"]]
     label = _label(titles[0] if titles else work["accession_number"] or work["museum_id"] or _("Without a title"))
     facts = {"alternative_titles": titles[1:]} | {name: [work[name]] for name in _SHOWN}
@@ -86,8 +87,8 @@ def manifest(work: Work, base_url: str) -> Json:
         "type": "Manifest",
         "label": label,
         "summary": work["description"] and _value([work["description"]]),
-        "metadata": [_pair(str(FIELDS[name].label), texts) for name, texts in facts.items() if any(texts)],
-        "requiredStatement": credit and _pair(_("Credit and rights"), credit),
+        "metadata": [{"label": headings[name], "value": _value(texts)} for name, texts in facts.items() if any(texts)],
+        "requiredStatement": credit and {"label": headings["credit"], "value": _value(credit)},
         "rights": rights_uri(work["rights"]),
         "thumbnail": [_picture(work["image"], url, "thumbnail")],
         "partOf": [{"id": f"{base_url}/{COLLECTION}", "type": "Collection"}],
@@ -150,13 +151,12 @@ def _value(texts: list[str]) -> Json:
     return {"none": [f"<span>{escape(text)}</span>" if "<" in text else text for text in texts]}
 
 
-def _pair(name: str, texts: list[str]) -> Json:
-    return {"label": {get_language(): [name]}, "value": _value(texts)}
+@cache
+def _headings(language: str) -> dict[str, Json]:
+    """In the active language. Translating them anew would take as long as the rest of a manifest."""
+    names = {name: str(field.label) for name, field in FIELDS.items()} | {"credit": _("Credit and rights")}
+    return {name: {language: [text]} for name, text in names.items()}
 
 
 def _without_blanks(properties: Json) -> Json:
     return {name: value for name, value in properties.items() if value}
-
-
-def _encoded(document: Json) -> bytes:
-    return json.dumps(document, ensure_ascii=False).encode()
