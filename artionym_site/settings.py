@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "annotations.jobs",
     "annotations.collection",
     "annotations.suggestions",
+    "annotations.duplicates",
     "annotations.training",
     "annotations.discovery",
     "annotations.review",

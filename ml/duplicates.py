@@ -1,20 +1,27 @@
-"""Finds pictures that are copies of one another: resized, cropped, framed or retouched."""
+"""Tells whether two pictures are copies of one another: resized, cropped, framed or retouched.
+
+Embeddings only find the candidates, since a copy is often less like its original than another work by the same hand
+is. What decides is whether their edges line up.
+"""
 
 import io
+from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from ml.progress import Progress, no_progress
-from ml.vectors import Vectors, unit
+from ml.vectors import Vectors
 
-SKETCH_SIDE = 16
-# A crop or a frame hardly moves an embedding, but moves the sketch. A smaller copy does the opposite.
-SAME_MEANING = 0.96
+SKETCH_SIDE = 32
+BLANK_SKETCH = bytes(SKETCH_SIDE**2)  # lines up with no other
+
+CANDIDATES = 3  # for each picture, the earlier ones with the closest embeddings
 SIMILAR_MEANING = 0.8
-SAME_LAYOUT = 0.98
-ROWS_AT_ONCE = 512
+SAME_MEANING = 0.96
+SAME_EDGES = 0.85
+
+CELLS = 16  # along each side of a window on a sketch
+MARGINS = (0, 0.03, 0.06, 0.09, 0.12, 0.15)  # what a crop or a frame may take from each side
 
 
 def sketch_of(jpeg: bytes) -> bytes:
@@ -23,21 +30,50 @@ def sketch_of(jpeg: bytes) -> bytes:
         return picture.convert("L").resize((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BOX).tobytes()
 
 
-def earlier_copies(
-    vectors: Vectors, sketches: list[bytes], *, start: int, progress: Progress = no_progress
-) -> NDArray[np.intp]:
-    """For each row from `start` on, the earlier row that it is the closest copy of, or -1."""
-    greys = np.frombuffer(b"".join(sketches), np.uint8).reshape(len(sketches), SKETCH_SIDE**2).astype(np.float32)
-    layouts = unit(greys - greys.mean(axis=1, keepdims=True))
-    originals = np.full(len(vectors), -1)
-    for first in range(start, len(vectors), ROWS_AT_ONCE):
-        end = min(first + ROWS_AT_ONCE, len(vectors))
-        meaning = vectors[first:end] @ vectors[:end].T
-        rows, columns = np.nonzero(np.tril(meaning >= SIMILAR_MEANING, first - 1))
-        layout = (layouts[first:end] @ layouts[:end].T)[rows, columns]
-        likeness = meaning[rows, columns]
-        copies = np.flatnonzero((likeness >= SAME_MEANING) | (layout >= SAME_LAYOUT))
-        for pair in copies[np.argsort(likeness[copies])]:  # the closest comes last, and so stays
-            originals[first + rows[pair]] = columns[pair]
-        progress("Looking for duplicates", end - start, len(vectors) - start)
-    return originals[start:]
+def are_copies(cosine: float, first: bytes, second: bytes) -> bool:
+    """From the cosine of two pictures' embeddings, and their sketches."""
+    if not SIMILAR_MEANING <= cosine < SAME_MEANING:
+        return cosine >= SAME_MEANING
+    return best_fit(first, second) >= SAME_EDGES or best_fit(second, first) >= SAME_EDGES
+
+
+def best_fit(inner: bytes, outer: bytes) -> float:
+    """The highest cosine between the edges of `inner` and those of any window on `outer`.
+
+    A window is a span of rows and one of columns. Its edges are `rows @ outer @ columns.T`, so the sums of all the
+    windows follow from a few products, without cutting out any.
+    """
+    wanted, searched = _greys(inner), _greys(outer)
+    shared = np.zeros((len(_SHADES), len(_SHADES)), np.float32)  # (row spans, column spans)
+    energy, wanted_energy = shared + _GRAIN, _GRAIN
+    for rows, columns, squared in _DOWN_AND_ACROSS:
+        edges = rows[0] @ wanted @ columns[0].T
+        strips = rows @ searched  # (row spans, cells, pixels)
+        shared += _flat(strips) @ _flat(edges @ columns).T
+        energy += _flat(strips.mT.copy() @ strips) @ squared
+        wanted_energy += float(np.square(edges).sum())
+    return float((shared / np.sqrt(energy * wanted_energy)).max())
+
+
+def _greys(sketch: bytes) -> Vectors:
+    greys = np.frombuffer(sketch, np.uint8).reshape(SKETCH_SIDE, SKETCH_SIDE).astype(np.float32)
+    return greys - greys.mean()
+
+
+def _flat(stack: Vectors) -> Vectors:
+    return stack.reshape(len(stack), -1)
+
+
+def _cells(start: float, end: float) -> Vectors:
+    """(cells, pixels): each pixel's share in each cell of this span."""
+    bounds, pixels = np.linspace(start, end, CELLS + 1)[:, None] * SKETCH_SIDE, np.arange(SKETCH_SIDE)
+    overlaps = (np.minimum(bounds[1:], pixels + 1) - np.maximum(bounds[:-1], pixels)).clip(min=0)
+    return (overlaps / overlaps.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+_GRAIN = 10.0  # or the rounding in two blank pictures could pass for edges
+_SHADES = np.stack([_cells(before, 1 - after) for before, after in product(MARGINS, repeat=2)])  # the whole one first
+_STEPS = np.diff(_SHADES, axis=1)
+_DOWN_AND_ACROSS = [
+    (rows, columns, _flat(columns.mT @ columns).T) for rows, columns in [(_STEPS, _SHADES), (_SHADES, _STEPS)]
+]

@@ -6,6 +6,7 @@ from django.urls import URLResolver, get_resolver
 LISTS = """
     /paintings/  /paintings/{painting}/  /paintings/{painting}/edit/  /paintings/{painting}/similar/
     /names/artist/?q=a  /names/tag/?q=subject  /review/{painting}/  /artists/
+    /paintings/duplicates/  /paintings/duplicates/different/  /api/v1/duplicates/  /api/v1/distinctions/
     /tags/  /tags/{edited_tag}/  /tags/merge/?{compared_tags}  /tags/review/?tag=skyline  /tags/download/
     /history/  /history/{import_change}/  /history/{review_change}/
     /imports/  /imports/{import}/  /exports/  /jobs/  /jobs/status/  /models/  /models/styles/  /people/  /tokens/
@@ -26,7 +27,7 @@ LISTS = """
 OTHERS = """
     /  /health  /sign-in/  /password/  {invitation}  /api/  /api/v1/schema/  /add/  /add/arrived/
     /images/{sha256}/thumbnail.jpg  /images/{sha256}/original  /images/{sha256}/zoom/  /images/{sha256}/zoom/0/0_0.jpg
-    /review/  /review/{painting}/evidence/
+    /paintings/meaning/  /paintings/duplicates/progress/  /review/  /review/{painting}/evidence/
     /review/{painting}/heat-map/?tag=skyline  /review/{painting}/heat-map.png?tag=skyline
     /tags/add/  /tags/load/  /exports/{export}/  /exports/{export}/file/
     /models/{titles_version}/  /models/{tags_version}/  /models/{titles_version}/chart/0/

@@ -19,6 +19,8 @@ from annotations.collection.images import ensure_tiles
 from annotations.collection.models import Action, Artist, Change, Painting, Split, Tag
 from annotations.collection.services import edit_painting, edit_tag
 from annotations.collection.vocabulary import add_tag
+from annotations.duplicates.models import Resemblance
+from annotations.duplicates.services import tell_apart
 from annotations.exchange.models import Export, Import, ImportRow, Stage
 from annotations.jobs.models import Batch, Job, Priority, Status, Worker
 from annotations.studies import links, oversight, rating
@@ -61,6 +63,7 @@ def make_busy(rows):
         **made_up_results.add_discoveries(ada, rows),
     }
     _add_splits()
+    things |= _add_duplicates(ada, rows)
     _answer_as_a_worker(painting, tags[0])
     return things | _add_jobs(rows)
 
@@ -142,6 +145,17 @@ def _add_studies(ada, rows):
     draft = Study.objects.create(name="Draft", created_by=ada, sampling=Sampling.PICKED, versions=["starter"])
     draft.picked.add(*Painting.objects.values_list("pk", flat=True)[: MAX_PAINTINGS // 2])
     return {"draft": draft.pk}
+
+
+def _add_duplicates(ada, rows):
+    """Pairs of copies, of which every other one is told apart."""
+    paintings = list(Painting.objects.order_by("-pk").values_list("pk", "image")[: 4 * rows])
+    pairs = list(zip(paintings[::2], paintings[1::2], strict=False))
+    Resemblance.objects.bulk_create(
+        (Resemblance(later_id=later, earlier_id=earlier) for (_, later), (_, earlier) in pairs), ignore_conflicts=True
+    )
+    *_earlier, last = [tell_apart(by=ada, among=[first, second]) for (first, _), (second, _) in pairs[::2]]
+    return {"distinction": last.pk}
 
 
 def _add_splits():

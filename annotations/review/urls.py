@@ -1,6 +1,17 @@
 from django.urls import path, re_path
 
-from annotations.review.views import artists, asking, gallery, history, meaning, painting, queue, tags, vocabulary
+from annotations.review.views import (
+    artists,
+    asking,
+    duplicates,
+    gallery,
+    history,
+    meaning,
+    painting,
+    queue,
+    tags,
+    vocabulary,
+)
 
 app_name = "review"
 urlpatterns = [
@@ -13,6 +24,12 @@ urlpatterns = [
     path("paintings/<int:pk>/picture/", painting.replace_image, name="replace_image"),
     path("paintings/<int:pk>/delete/", painting.set_deleted, {"deleted": True}, name="delete"),
     path("paintings/<int:pk>/restore/", painting.set_deleted, {"deleted": False}, name="restore"),
+    path("paintings/duplicates/", duplicates.groups, name="duplicates"),
+    path("paintings/duplicates/progress/", duplicates.progress, name="duplicates_progress"),
+    path("paintings/duplicates/delete/", duplicates.delete, name="delete_copy"),
+    path("paintings/duplicates/tell-apart/", duplicates.tell_apart, name="tell_apart"),
+    path("paintings/duplicates/different/", duplicates.distinctions, name="distinctions"),
+    path("paintings/duplicates/different/<int:pk>/undo/", duplicates.take_back, name="take_back"),
     path("review/", queue.next_painting, name="queue"),
     path("review/<int:pk>/", queue.review, name="decide"),
     path("review/<int:pk>/skip/", queue.skip, name="skip"),

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotations.core.batches import batched
 from annotations.suggestions.models import Embedding, PhraseEmbedding
+from annotations.suggestions.signals import pictures_embedded
 from ml.hub import model_key
 from ml.vectors import Vectors
 
@@ -54,7 +56,9 @@ def stored_after(embedding_id: int, count: int) -> Stretch | None:
 
 def save_image_vectors(vectors: Mapping[int, Vectors]) -> None:
     rows = [Embedding(image_id=pk, encoder=encoder_key(), vector=_packed(vector)) for pk, vector in vectors.items()]
-    Embedding.objects.bulk_create(rows, ignore_conflicts=True)
+    with transaction.atomic():
+        Embedding.objects.bulk_create(rows, ignore_conflicts=True)
+        pictures_embedded.send(None)
 
 
 def phrase_vectors(phrases: Iterable[str]) -> dict[str, Vectors]:

@@ -3,4 +3,5 @@
 from django.dispatch import Signal
 
 decided = Signal()
+pictures_embedded = Signal()
 version_promoted = Signal()

@@ -7,12 +7,11 @@ from annotations.suggestions.models import Kind, ModelVersion
 
 
 class Placement(models.Model):
-    """A painting's one split, for all engines. It moves only with a new picture, or when a sheet says so."""
+    """A painting's one split, for all engines. It moves with a new picture, when a sheet says so, or to a copy."""
 
     painting = models.OneToOneField(Painting, models.CASCADE, primary_key=True, related_name="placement")
     split = models.CharField(max_length=5, choices=Split)
     family = models.PositiveBigIntegerField(db_index=True)  # shared by near-duplicates
-    sketch = models.BinaryField()
     # What it was placed by.
     image = models.ForeignKey(Image, models.CASCADE, related_name="+")
     asked_split = models.CharField(max_length=5, blank=True)

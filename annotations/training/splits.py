@@ -2,19 +2,14 @@
 
 from itertools import accumulate
 
-import numpy as np
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db.models import F, Q
-from django.utils.translation import gettext as _
 
-from annotations.collection.images import rendition_name
 from annotations.collection.models import Painting, PaintingQuerySet, Split
 from annotations.core.batches import IDS_PER_QUERY
-from annotations.suggestions import embeddings
+from annotations.duplicates.finding import compare_new_pictures, picture_families
 from annotations.suggestions.pipeline import embed_all, illustrated, is_embedded
 from annotations.training.models import Placement
-from ml.duplicates import SKETCH_SIDE, earlier_copies, sketch_of
 from ml.progress import Progress
 
 IS_PLACED = Q(placement__image=F("image"), placement__asked_split=F("split"))
@@ -37,36 +32,27 @@ def assign_splits(progress: Progress, paintings: PaintingQuerySet | None = None)
     ready = illustrated().filter(is_embedded())
     unplaced = ready.exclude(pk__in=ready.filter(IS_PLACED)).values_list("pk", "image", "image__sha256", "split")
     waiting = sorted(unplaced, key=lambda row: (_PLACED_FIRST.index(row[3]), row[0]))
-    if not waiting:
-        return
     # A deleted painting counts: a version may have trained on it, and it may come back.
-    standing = Painting.objects.filter(IS_PLACED, is_embedded())
-    old = list(Placement.objects.filter(painting__in=standing).order_by("pk"))
-    new = []
+    standing = Placement.objects.filter(painting__in=Painting.objects.filter(IS_PLACED))
+    placements = sorted(standing, key=lambda old: (old.split != Split.TRAIN, old.pk))  # what was taught cannot judge
     for pk, image_id, sha256, asked in waiting:
         split = asked or _drawn_split(sha256)
-        placement = Placement(painting_id=pk, image_id=image_id, asked_split=asked, split=split, family=image_id)
-        placement.sketch = _sketch(sha256)
-        new.append(placement)
-        progress(_("Choosing the paintings to hold out"), len(new), len(waiting))
+        placements.append(Placement(painting_id=pk, image_id=image_id, asked_split=asked, split=split, family=image_id))
 
-    every = [*old, *new]
-    vectors = embeddings.image_vectors(placement.image_id for placement in every)
-    originals = earlier_copies(
-        np.stack([vectors[placement.image_id] for placement in every]),
-        [bytes(placement.sketch) for placement in every],
-        start=len(old),
-        progress=progress,
-    )
-    for placement, original in zip(new, originals.tolist(), strict=True):
-        if original >= 0:
-            placement.family, placement.split = every[original].family, every[original].split
+    compare_new_pictures(progress)
+    families, firsts, changed = picture_families(), dict[int, Placement](), []
+    for placement in placements:
+        first = firsts.setdefault(families.get(placement.image_id, placement.image_id), placement)
+        # One that has its place moves only if it has turned out to be a copy, as a third picture can show.
+        if placement._state.adding or (placement.family, placement.split) != (first.family, first.split):
+            placement.family, placement.split = first.family, first.split
+            changed.append(placement)
     Placement.objects.bulk_create(
-        new,
+        changed,
         batch_size=IDS_PER_QUERY,
         update_conflicts=True,
         unique_fields=["painting"],
-        update_fields=["split", "family", "sketch", "image", "asked_split"],
+        update_fields=["split", "family", "image", "asked_split"],
     )
 
 
@@ -74,11 +60,3 @@ def _drawn_split(sha256: str) -> str:
     """By the picture's hash, so that it is the same in every home."""
     lot = int(sha256, 16) % sum(settings.SPLIT_SHARES)
     return next(split for split, end in zip(Split.values, accumulate(settings.SPLIT_SHARES), strict=True) if lot < end)
-
-
-def _sketch(sha256: str) -> bytes:
-    try:
-        with default_storage.open(rendition_name(sha256, "thumbnail")) as file:
-            return sketch_of(file.read())
-    except OSError:
-        return bytes(SKETCH_SIDE**2)  # like no other, so its embedding alone decides

@@ -4,6 +4,7 @@ from django.urls.converters import StringConverter
 from annotations.api.operations import resource
 from annotations.api.v1 import (
     decisions,
+    duplicates,
     exports,
     history,
     images,
@@ -38,6 +39,9 @@ urlpatterns = [
     ),
     resource("paintings/<int:pk>/restore/", "restore", post=paintings.restore_painting),
     resource("paintings/<int:pk>/similar/", "similar", get=paintings.list_similar_paintings),
+    resource("duplicates/", "duplicates", get=duplicates.list_duplicates),
+    resource("distinctions/", "distinctions", get=duplicates.list_distinctions, post=duplicates.tell_apart),
+    resource("distinctions/<int:pk>/", "distinction", delete=duplicates.take_back_distinction),
     # Images
     resource("images/", "images", post=images.upload_picture),
     resource("images/<sha256:sha256>/thumbnail/", "thumbnail", get=images.get_thumbnail),

@@ -41,10 +41,15 @@ def undo_revision(request: UserRequest, pk: int) -> HttpResponse:
 
 def just_made(request: UserRequest) -> Change | None:
     """The change that a redirect names, for the page to confirm and offer to undo."""
-    pk = request.GET.get("change", "")
-    if not (pk.isdecimal() and len(pk) < 19):
+    if not (pk := named_id(request, "change")):
         return None
     return counted(Change.objects.filter(pk=pk, user=request.user)).filter(can_be_undone=True).first()
+
+
+def named_id(request: UserRequest, name: str) -> int:
+    """0, which nothing has, unless the address gives one."""
+    pk = request.GET.get(name, "")
+    return int(pk) if pk.isdecimal() and len(pk) < 19 else 0
 
 
 def _undo(request: UserRequest, revisions: QuerySet[Revision]) -> HttpResponse:

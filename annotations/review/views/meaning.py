@@ -1,5 +1,5 @@
-from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
 
 from annotations.accounts.access import UserRequest
 from annotations.core.http import reload_when
@@ -10,7 +10,7 @@ from annotations.suggestions.meaning import read_query
 def readiness(request: UserRequest) -> HttpResponse:
     """The gallery asks this for as long as word search stands in."""
     if not (words := request.GET.get("meaning")):
-        raise Http404
+        return redirect("review:gallery")
     reading = read_query(words[:MAX_CHARACTERS])
     return (
         reload_when(True) if reading.is_ready else render(request, "review/meaning_awaited.html", {"reading": reading})

@@ -22,6 +22,7 @@ TABLE = [
     (STAFF, "review:", "queue decide skip revisit_skipped undo_step reorder manner evidence heat_map heat_map_picture"),
     (STAFF, "review:", "tags tag add_tag merge_tags remove_tag by_tag decide_tag"),
     (STAFF, "review:", "artists changes change undo_change undo_revision"),
+    (STAFF, "review:", "duplicates duplicates_progress delete_copy tell_apart distinctions take_back"),
     (STAFF, "vocabulary:", "load download"),
     (STAFF, "training:", "models progress version chart"),
     (ADMINS, "training:", "retrain policy promote evaluate cancel styles"),

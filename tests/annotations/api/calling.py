@@ -11,6 +11,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from annotations.api.schema import openapi
 from annotations.api.tokens import make_token
 from annotations.collection.models import Change, Painting, Revision, Tag
+from annotations.duplicates.services import tell_apart
 from annotations.exchange.exporting.options import ExportOptions
 from annotations.exchange.exports import start_export
 from annotations.exchange.imports import start_import
@@ -96,6 +97,7 @@ def furnished(admin, study):
     run_jobs()
     return {
         "paintings": painting.pk,
+        "distinctions": tell_apart(by=admin, among=Painting.objects.values_list("pk", flat=True)).pk,
         "tags": Tag.objects.earliest("pk").pk,
         "imports": run.pk,
         "exports": export.pk,

@@ -18,6 +18,7 @@ ADMINS = {"admin"}
 TABLE = [
     (STAFF, "list_paintings get_painting edit_painting edit_paintings delete_painting restore_painting"),
     (STAFF, "list_similar_paintings upload_picture replace_picture get_thumbnail get_display_picture get_original"),
+    (STAFF, "list_duplicates tell_apart list_distinctions take_back_distinction"),
     (STAFF, "import_paintings list_imports start_import get_import discard_import list_import_rows correct_columns"),
     (STAFF, "confirm_import list_exports start_export get_export discard_export download_export"),
     (STAFF, "list_tags add_tag load_vocabulary get_tag edit_tag remove_tag merge_tags list_artists merge_artists"),

@@ -1,0 +1,1 @@
+"""Pictures that are copies of one another, and what catalogers say of their paintings."""
