@@ -10,7 +10,7 @@ from annotations.collection.models import Artist, PaintingQuerySet, PaintingTag
 from annotations.collection.names import find_tags, vocabulary_among
 from annotations.collection.search import search
 from annotations.review.forms.fields import Menu, NameInput
-from annotations.review.meaning import ClosestFilter, MeaningFilter
+from annotations.review.meaning import MeaningFilter, TopFilter
 from ml.text import fold
 
 SHOWN = {
@@ -59,7 +59,7 @@ class PaintingFilter(django_filters.FilterSet):
         label=_("Show"), choices=_choices(SHOWN), empty_label=_("All"), method="by_state", widget=Menu
     )
     meaning = MeaningFilter()
-    closest = ClosestFilter()
+    top = TopFilter()
     order = django_filters.ChoiceFilter(
         label=_("Order"), choices=_choices(ORDERS), empty_label=_("Automatic"), method="in_order", widget=Menu
     )

@@ -12,8 +12,8 @@ from annotations.suggestions.ranking import closest_to
 
 MAX_CHARACTERS = 300  # about as much as the encoder reads
 # Every painting is somewhat like any phrase, so a ranking ends where the user says.
-CLOSEST_CHOICES = (12, 48, 240, 480)
-CLOSEST = 240
+TOP_CHOICES = (12, 48, 240, 480)
+TOP = 240
 
 
 class MeaningFilter(django_filters.Filter):
@@ -21,7 +21,7 @@ class MeaningFilter(django_filters.Filter):
 
     field_class = LineField
     reading: Reading | None = None  # once it has filtered. Each filter set has its own copy of its filters.
-    closest_choices = CLOSEST_CHOICES
+    top_choices = TOP_CHOICES
     parent: django_filters.FilterSet
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class MeaningFilter(django_filters.Filter):
 
     @property
     def count(self) -> int:
-        return self.parent.form.cleaned_data.get("closest") or CLOSEST
+        return self.parent.form.cleaned_data.get("top") or TOP
 
     @property
     def words_stand_in(self) -> bool:
@@ -45,13 +45,13 @@ class MeaningFilter(django_filters.Filter):
         return closest_to(self.reading.vector, paintings, self.count)
 
 
-class ClosestFilter(django_filters.Filter):
+class TopFilter(django_filters.Filter):
     """Only tells a `MeaningFilter` how many to keep."""
 
     field_class = forms.IntegerField
 
     def __init__(self) -> None:
-        super().__init__(min_value=1, max_value=max(CLOSEST_CHOICES), widget=forms.HiddenInput)
+        super().__init__(min_value=1, max_value=max(TOP_CHOICES), widget=forms.HiddenInput)
 
     def filter(self, paintings: PaintingQuerySet, count: int | None) -> PaintingQuerySet:
         return paintings

@@ -121,7 +121,7 @@ def list_paintings(request: TokenRequest, query: Values) -> Any:
     """List, filter and search the paintings.
 
     The filters are the gallery's. Deleted paintings come only with `show=deleted`. `meaning`, a phrase in any
-    language, keeps the `closest` pictures (240 unless given) of those that the other filters find.
+    language, keeps the 240 closest pictures, or the `top` so many, of those that the other filters find.
     """
     paintings = Painting.objects.filter(**{lookup: query[name] for name, lookup in _EXACT.items() if name in query})
     filters = PaintingFilter(query, paintings)

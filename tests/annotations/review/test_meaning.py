@@ -59,25 +59,25 @@ def found(user, **query):
 
 def test_the_closest_come_first_of_those_that_the_other_filters_find(cleo, closest_first):
     assert found(cleo) == ["Wreck", "Calm", "Apples", "Beach"]
-    assert found(cleo, artist="Turner", closest=1) == ["Apples"]
+    assert found(cleo, artist="Turner", top=1) == ["Apples"]
     assert found(cleo, q="monet") == ["Wreck", "Calm"]
-    assert found(cleo, closest=3, order="title") == ["Apples", "Calm", "Wreck"]
+    assert found(cleo, top=3, order="title") == ["Apples", "Calm", "Wreck"]
     assert b"only paintings with a picture" in gallery(cleo, meaning=STORM, show="no_picture").content
 
     set_deleted(by=cleo, painting_id=closest_first[0].pk, deleted=True)
-    assert found(cleo, closest=2) == ["Calm", "Apples"]
+    assert found(cleo, top=2) == ["Calm", "Apples"]
     assert found(cleo, show="deleted") == ["Wreck"]
 
 
 def test_the_api_pages_through_the_ranking(cleo, closest_first):
-    answer = Caller.of(cleo).get("paintings/", meaning=STORM, closest=3, page_size=2, page=2)
+    answer = Caller.of(cleo).get("paintings/", meaning=STORM, top=3, page_size=2, page=2)
     assert (answer["count"], [each["title"] for each in answer["results"]]) == (3, ["Apples"])
     assert answer["meaning"] == {"is_ready": True, "trouble": ""}
 
 
 def test_an_export_holds_what_the_gallery_showed_though_its_worker_has_no_model_yet(cleo, closest_first):
     caller = Caller.of(cleo)
-    export = caller("POST", "exports/", {"format": "csv", "filters": {"meaning": STORM, "closest": 2}})
+    export = caller("POST", "exports/", {"format": "csv", "filters": {"meaning": STORM, "top": 2}})
     meaning._attempt_at.cache_clear()
     run_jobs()
     text = b"".join(caller.send("GET", f"exports/{export['id']}/file/").streaming_content).decode("utf-8-sig")
