@@ -13,7 +13,7 @@ from pathlib import Path
 
 import django
 
-PARTS = ["site", "pages", "commands", "suggestions", "retraining", "metrics"]
+PARTS = ["site", "pages", "likeness", "commands", "suggestions", "retraining", "metrics"]
 
 
 def main():

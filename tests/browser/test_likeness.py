@@ -23,7 +23,7 @@ def test_a_cataloger_searches_by_meaning_and_deletes_a_duplicate(home, tmp_path,
     page.get_by_role("button", name="They are different works").click()
     expect(page.locator(".group")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
-    page.get_by_role("button", name="Delete this one: Harbour, small").click()
+    page.get_by_role("button", name="Delete this one").last.click()
     expect(page.locator(".group")).to_have_count(0)
 
     page.get_by_role("link", name="Gallery", exact=True).click()

@@ -13,7 +13,7 @@ TERMS = 2_000
 
 def write_everything(tour, pictures):
     """`pictures` has a `scan` and four `small` ones, each a name and its bytes."""
-    for steps in (_catalogue, _review, _vocabulary, _models, _discovery, _transfers, _raters, _studies):
+    for steps in (_catalogue, _duplicates, _review, _vocabulary, _models, _discovery, _transfers, _raters, _studies):
         steps(tour)
     _pictures(tour, pictures)
     _accounts(tour)
@@ -60,6 +60,16 @@ def _catalogue(tour):
     tour.write("/artists/", "renaming the most prolific", data=merge)
     _undo(tour, "renaming that artist")
     tour.write("/api/v1/artists/merge/", "the same", json=merge | {"name": "A third name"})
+
+
+def _duplicates(tour):
+    ids = _results(tour, "duplicates/")[0]["ids"]
+    group = {"among": " ".join(map(str, ids))}
+    tour.write("/paintings/duplicates/different/{distinction}/undo/")
+    tour.write("/paintings/duplicates/tell-apart/", data=group)
+    tour.things["distinction"] = tour.write("/api/v1/distinctions/", json={"among": ids}).json()["id"]
+    tour.write("/api/v1/distinctions/{distinction}/", method="DELETE")
+    tour.write("/paintings/duplicates/delete/", data=group | {"painting": ids[-1]})
 
 
 def _review(tour):
