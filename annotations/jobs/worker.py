@@ -10,7 +10,6 @@ from datetime import timedelta
 from celery import current_app
 from django.db import Error, connection
 from django.utils import timezone
-from kombu.transport.sqlalchemy import Transport as SQLAlchemyTransport
 
 from annotations.core.errors import Refusal
 from annotations.core.outages import described
@@ -103,6 +102,8 @@ def _look_unasked(trouble: _Trouble) -> None:
 
 
 def _consume() -> None:
+    from kombu.transport.sqlalchemy import Transport as SQLAlchemyTransport  # a quarter of `--help`'s time
+
     # As a transport option, kombu would pass this on to SQLAlchemy, which rejects it.
     SQLAlchemyTransport.polling_interval = BROKER_POLL_SECONDS
     while True:

@@ -2,12 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from django.db import transaction
-from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Value
+from django.db import connection, transaction
+from django.db.models import Exists, Func, OuterRef, QuerySet, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
+from annotations.collection.bulk import delete_rows, write_rows
 from annotations.collection.models import Action, Change, Painting, PaintingQuerySet, Revision
 from annotations.collection.prepared import first, prepared
 from annotations.collection.undo import undo
@@ -96,10 +97,13 @@ def take_back_last_step(*, user: User) -> tuple[Painting, Revision | None]:
 
 def _hold(user: User, *, open: Painting | None, preloaded: Painting | None = None) -> None:
     """In place of all that she held."""
-    until = timezone.now() + HOLD_TIME
-    holds = [Hold(painting=each, user=user, until=until, is_open=each is open) for each in (open, preloaded) if each]
-    Hold.objects.filter(Q(user=user) | Q(pk__in=[hold.pk for hold in holds])).delete()
-    Hold.objects.bulk_create(holds)
+    until = connection.ops.adapt_datetimefield_value(timezone.now() + HOLD_TIME)
+    holds = [(each.pk, user.pk, until, each is open) for each in (open, preloaded) if each]
+    delete_rows(Hold, ["user"], [(user.pk,)])
+    taken_over = (
+        "(painting_id) DO UPDATE SET user_id = excluded.user_id, until = excluded.until, is_open = excluded.is_open"
+    )
+    write_rows(Hold, ["painting", "user", "until", "is_open"], holds, on_conflict=taken_over)
 
 
 def _candidates(user: int) -> PaintingQuerySet:

@@ -26,6 +26,7 @@ def main():
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")
     os.environ.update(DJANGO_SETTINGS_MODULE="tests.settings", TEST_ON_SERVERS="0")  # never a museum's own home
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile the project anew
     django.setup()
     from tests.benchmarks.speed.bench import Bench, hardware
 

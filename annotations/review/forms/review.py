@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -42,7 +41,7 @@ class ReviewForm(forms.Form):
 
     @property
     def shown(self) -> str:
-        return sealed([self.version, asdict(self.offer)], f"review {self.painting_id}")
+        return sealed([self.version, vars(self.offer)], f"review {self.painting_id}")
 
     def verdict(self) -> Verdict:
         values = self.cleaned_data
