@@ -60,6 +60,12 @@ def write_rows(model: Table, names: Sequence[str], rows: Iterable[Sequence[Any]]
             _copy(target, rows)
 
 
+def replacing(model: Table, columns: Iterable[str]) -> str:
+    """For `on_conflict`: a row that has the same key takes these columns' new values."""
+    changes = ", ".join(f"{_quoted(column)} = excluded.{_quoted(column)}" for column in columns)
+    return f"({_quoted(model._meta.pk.column)}) DO UPDATE SET {changes}"
+
+
 def update_records(records: Sequence[models.Model], names: Collection[str]) -> None:
     """Saves these attributes of records of one kind."""
     meta = records[0]._meta

@@ -1,7 +1,7 @@
 """The one way to change the catalogue: every write leaves a revision that can be undone."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -33,6 +33,7 @@ Record = TypeVar("Record", bound=Painting | Artist | Tag)
 Versioned = TypeVar("Versioned", bound=Painting | Tag)
 Links = dict[int, dict[int, Provenance]]  # by painting, then by tag
 
+_LINK = ("painting", "tag", *Provenance.__annotations__)
 RECORDS_AT_ONCE = 4_000
 
 # Revised and undone like any field, but no part of the catalogue.
@@ -135,7 +136,7 @@ class Ledger:
             for tag, source in tags.items()
             if source
         )
-        write_rows(PaintingTag, ["painting", "tag", *Provenance.__annotations__], added)
+        write_rows(PaintingTag, _LINK, added)
         self._vocabulary_changed |= vocabulary != (vocabulary_among(tag_ids) if removed else tag_ids)
 
     def saved_change(self) -> Change:
@@ -156,7 +157,7 @@ class Ledger:
 
     def _revise_batch(self, edits: list[tuple[Record, Mapping[str, Any]]]) -> list[Revision]:
         retagged = [record.pk for record, values in edits if values.get("tags")]
-        links = links_of(PaintingTag.objects.filter(painting__in=among(retagged)))
+        links = links_of_paintings(retagged)
         revisions = []
         for record, values in edits:
             before, after = _differences(record, values, links[record.pk])
@@ -220,8 +221,21 @@ def field_label(record: Painting | Artist | Tag | type[Painting | Artist | Tag],
 
 
 def links_of(links: QuerySet[PaintingTag]) -> Links:
+    return _gathered(links.values_list(*_LINK))
+
+
+def links_of_paintings(paintings: Collection[int]) -> Links:
+    return _gathered(_links(paintings))
+
+
+@prepared
+def _links(paintings: Collection[int]) -> QuerySet[Any, Any]:
+    return PaintingTag.objects.filter(painting__in=paintings).values_list(*_LINK)
+
+
+def _gathered(rows: Iterable[tuple[Any, ...]]) -> Links:
     found: Links = defaultdict(dict)
-    for painting, tag, origin, person, version in links.values_list("painting", "tag", *Provenance.__annotations__):
+    for painting, tag, origin, person, version in rows:
         found[painting][tag] = {"origin": origin, "person": person, "model_version": version}
     return found
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from annotations.collection.bulk import insert_rows
+from annotations.collection.bulk import insert_rows, replacing
 from annotations.collection.models import Artist, Painting, PaintingTag, SearchEntry, Tag
 from annotations.collection.prepared import prepared
 from annotations.core.batches import batched
@@ -41,8 +41,7 @@ def index_new(paintings: Mapping[int, Mapping[str, Any]], tags: Mapping[int, Col
 
 
 def _store(entries: list[dict[str, Any]], *fields: str) -> None:
-    updates = ", ".join(f"{field} = excluded.{field}" for field in fields)
-    insert_rows(SearchEntry, entries, on_conflict=f"(painting_id) DO UPDATE SET {updates}")
+    insert_rows(SearchEntry, entries, on_conflict=replacing(SearchEntry, fields))
 
 
 def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> list[dict[str, Any]]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from annotations.collection.bulk import among
-from annotations.collection.history import Links, links_of
-from annotations.collection.models import Painting, PaintingTag
+from annotations.collection.history import Links, links_of_paintings
+from annotations.collection.models import Painting
 from annotations.collection.provenance import Origin, Provenance, Title, retitled, titled
 from annotations.exchange.records import Record
 from ml.text import label_key
@@ -27,7 +26,7 @@ class Lookups:
 
     @cached_property
     def links(self) -> Links:
-        return links_of(PaintingTag.objects.filter(painting__in=among(self.paintings)))
+        return links_of_paintings(self.paintings)
 
 
 @dataclass

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
-from annotations.collection.bulk import delete_rows, write_rows
+from annotations.collection.bulk import delete_rows, replacing, write_rows
 from annotations.collection.models import Action, Change, Painting, PaintingQuerySet, Revision
 from annotations.collection.prepared import first, prepared
 from annotations.collection.undo import undo
@@ -100,9 +100,7 @@ def _hold(user: User, *, open: Painting | None, preloaded: Painting | None = Non
     until = connection.ops.adapt_datetimefield_value(timezone.now() + HOLD_TIME)
     holds = [(each.pk, user.pk, until, each is open) for each in (open, preloaded) if each]
     delete_rows(Hold, ["user"], [(user.pk,)])
-    taken_over = (
-        "(painting_id) DO UPDATE SET user_id = excluded.user_id, until = excluded.until, is_open = excluded.is_open"
-    )
+    taken_over = replacing(Hold, ["user_id", "until", "is_open"])
     write_rows(Hold, ["painting", "user", "until", "is_open"], holds, on_conflict=taken_over)
 
 

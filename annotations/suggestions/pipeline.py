@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
-from annotations.collection.bulk import insert_rows
+from annotations.collection.bulk import insert_rows, replacing
 from annotations.collection.images import display_bytes
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag
 from annotations.core.batches import batched
@@ -121,5 +121,4 @@ def _write(fresh: Mapping[int, Columns], facts: Mapping[int, Facts]) -> None:
             row = {"painting_id": pk, "titles": [], "tags": [], **_told(facts[pk]), **columns}
             alike[*columns, *(() if pk in unchanged else _TOLD)].append(row)
     for names, rows in alike.items():
-        changes = ", ".join(f"{name} = excluded.{name}" for name in names)
-        insert_rows(Suggestions, rows, on_conflict=f"(painting_id) DO UPDATE SET {changes}")
+        insert_rows(Suggestions, rows, on_conflict=replacing(Suggestions, names))
