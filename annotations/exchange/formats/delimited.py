@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO
 
@@ -20,9 +20,10 @@ from annotations.exchange.formats.pages import MAX_SHEET_BYTES, ROWS_ABOVE_HEADI
 
 DELIMITERS = ",;\t|"
 ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC  # what spreadsheets write
+_FENCE = re.compile(r"```+ ?\w*")
 _QUOTED_FOR_EXCEL = re.compile(r'="([^"]*)"')  # how some systems protect the zeros of 007
 
-Text = Callable[..., IO[str]]  # opens it anew. As one string it could take four times the file's size
+Text = Callable[[], IO[str]]  # opens it anew. As one string it could take four times the file's size
 
 csv.field_size_limit(MAX_SHEET_BYTES)  # cells have limits of their own, which refuse one row and not the file
 
@@ -55,8 +56,8 @@ def decoded(path: Path) -> tuple[Text, list[str]]:
             % {"file": path.name, "line": content.count(b"\n", 0, error.start) + 1, "encoding": encoding}
         ) from error
 
-    def text(newline: str = "") -> IO[str]:
-        return io.TextIOWrapper(io.BytesIO(content), encoding, newline=newline)
+    def text() -> IO[str]:
+        return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
 
     if is_ascii or encoding.lower().startswith("utf"):
         return text, []
@@ -70,10 +71,11 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> It
 
 def _rows(text: Text, delimiter: str, name: str, first: int) -> Iterator[list[str]]:
     lines = text()
-    number = len(list(islice(_reader(lines, delimiter), first)))
+    above = list(islice(_reader(lines, delimiter), first))
+    # Strict, or one unclosed quotation mark would swallow the rows after it.
+    rows, number = _reader(lines, delimiter, strict=True), len(above)
     try:
-        # Strict, or one unclosed quotation mark would swallow the rows after it.
-        for cells in _reader(lines, delimiter, strict=True):
+        for cells in _within_fence(rows, name) if any(map(_is_fence, above)) else rows:
             number += 1
             yield [_as_shown(cell) if cell and cell[0] in "'=" else cell for cell in cells]
     except csv.Error as error:
@@ -81,6 +83,18 @@ def _rows(text: Text, delimiter: str, name: str, first: int) -> Iterator[list[st
             _("%(file)s, row %(row)s: a quotation mark is unclosed or misplaced. Inside a quoted cell, write it twice.")
             % {"file": name, "row": number + 1}
         ) from error
+
+
+def _within_fence(rows: Iterator[list[str]], name: str) -> Iterator[list[str]]:
+    """A table that was copied from Markdown ends where its block of code does."""
+    yield from takewhile(lambda cells: not _is_fence(cells), rows)
+    if after := next(filter(str.strip, map(" ".join, rows)), None):
+        message = _("%(file)s goes on after the ``` that ends its table: “%(text)s”. Keep only the table.")
+        raise Refusal(message % {"file": name, "text": after.strip()[:100]})
+
+
+def _is_fence(cells: list[str]) -> bool:
+    return bool(_FENCE.fullmatch("".join(cells).strip()))
 
 
 def _as_shown(cell: str) -> str:

@@ -22,7 +22,7 @@ def pages(path: Path) -> Iterator[list[Page]]:
     text, notes = decoded(path)
     headings: dict[str, None] = {}
     rows = []
-    for number, line in enumerate(text(newline="\n"), start=1):
+    for number, line in enumerate(text(), start=1):
         cells = _parsed(line, number, path.name)
         if not cells.keys() <= headings.keys():
             headings |= dict.fromkeys(cells)

@@ -75,7 +75,7 @@ def _parsed(path: Path, syntax: str) -> dict[Node, dict[Node, list[Node]]]:
         if syntax == "xml":  # which declares its own encoding, and so goes on as bytes
             sax.parseString(content, _Meter(MAX_GROWTH * len(content)), forbid_entities=False)
         elif syntax == "json-ld":
-            content = json.dumps(json.loads(content, object_hook=_self_contained)).encode()
+            content = json.dumps(json.loads(content, object_hook=_checked)).encode()
         else:
             content = b"\n".join(content.splitlines())
         Graph(statements).parse(io.BytesIO(content), format=syntax, publicID="file:///")
@@ -91,8 +91,14 @@ def _parsed(path: Path, syntax: str) -> dict[Node, dict[Node, list[Node]]]:
     return statements.said
 
 
-def _self_contained(node: dict[str, Any]) -> dict[str, Any]:
-    """Anywhere in JSON-LD, a context that is a string is one to fetch."""
+def _unpadded(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else list(map(_unpadded, value)) if type(value) is list else value
+
+
+def _checked(written: dict[str, Any]) -> dict[str, Any]:
+    """An object of JSON-LD. rdflib drops, without a word, what has a space beside its address or language."""
+    node = {key.strip(): _unpadded(value) for key, value in written.items()}
+    # Anywhere, a context that is a string is one to fetch.
     contexts = [node.get("@context"), node.get("@import")]
     while contexts:
         match contexts.pop():

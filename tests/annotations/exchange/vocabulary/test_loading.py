@@ -189,3 +189,23 @@ def test_the_page_reports_each_outcome_and_keeps_the_language_after_a_refusal(cl
     assert all(text in page for text in ("2 added", "2 refused", "marked as deprecated", "&lt;b&gt;.ttl"))
     assert reverse("review:undo_change", args=[Change.objects.get().pk]) in page
     assert "changed nothing" in upload()
+
+
+def test_a_table_copied_from_markdown_ends_with_its_fence(load):
+    fenced = "Here it is:\n```csv\nlabel,synonyms\nharbor,port\n```\n\n"
+    with pytest.raises(Refusal, match="goes on after the ``` that ends its table: “Anything else"):
+        load(f"{fenced}Anything else?\n")
+    load(fenced)
+    assert vocabulary() == {"harbor": (["port"], [])}
+
+
+def test_spaces_around_the_values_of_json_ld_lose_nothing(load):
+    labels = [{"@value": " harbor ", "@language": " en"}, {"@value": "haven", "@language": "nl "}]
+    graph = [
+        {"@id": f" {EX}1 ", "skos:prefLabel ": labels},
+        {"@id": f"{EX}all", "@type": [" skos:ConceptScheme "], "skos:prefLabel": "Subjects"},
+    ]
+    load(json.dumps({"@context": {"skos": f"{SKOS} "}, "@graph": graph}), "terms.jsonld")
+    assert vocabulary() == {"harbor": ([], [f"{EX}1"])}
+    with pytest.raises(Refusal, match="nothing is ever fetched"):
+        load(json.dumps({"@context ": f" {EX}context", "@graph": graph}), "terms.jsonld")
