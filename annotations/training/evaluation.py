@@ -24,6 +24,7 @@ TASKS: dict[str, Any] = {Kind.TITLES: titles, Kind.TAGS: tags}  # each has `exam
 
 FEWEST_TO_COMPARE = 20
 FEWEST_FOR_AN_INTERVAL = 10
+MOST_JUDGED = 3_000  # more cost minutes, and narrow an interval little
 SECONDS_FOR_EACH_ENGINE = 300  # a slower one is judged on a sample
 
 
@@ -40,7 +41,7 @@ def evaluate(version: ModelVersion, progress: Progress) -> Evaluation:
             evaluation.notes.append(_("It could not be compared with the live version. %(why)s") % {"why": reason})
 
     rows = [row for row in material.judged if row.facts.key not in seen]
-    most = int(SECONDS_FOR_EACH_ENGINE * min(map(works_a_second, engines)))
+    most = min(MOST_JUDGED, int(SECONDS_FOR_EACH_ENGINE * min(map(works_a_second, engines))))
     if len(rows) > most:
         evaluation.notes.append(_("These are a sample of the %(count)s held-out paintings.") % {"count": len(rows)})
         rows = random.Random(0).sample(rows, most)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import TypeVar
 
 from annotations.collection.models import Split
@@ -80,4 +80,4 @@ def digest_of(rows: Sequence[Row], *also: object) -> str:
 
 
 def _plain(rows: Sequence[Row]) -> list[tuple[object, ...]]:
-    return [(row.facts, row.split, astuple(row.labels)) for row in rows]
+    return [(row.facts, row.split, tuple(vars(row.labels).values())) for row in rows]

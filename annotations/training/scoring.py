@@ -16,6 +16,7 @@ from ml.metrics.meaning import image_title_match
 from ml.metrics.ngrams import CiderWeights, Floats
 from ml.metrics.scoring import TitleScores, score_titles
 from ml.progress import Progress
+from ml.vectors import Vectors
 
 
 class TitleScorer:
@@ -30,7 +31,7 @@ class TitleScorer:
         self.notes: list[str] = []
         self._embed_sentences: EmbedPhrases | None = None
         try:
-            self._embed_sentences = SentenceEncoder(settings.SENTENCE_ENCODER, progress).embed
+            self._embed_sentences = _once_each(SentenceEncoder(settings.SENTENCE_ENCODER, progress).embed)
         except ModelUnavailable as reason:  # one metric is not worth a training
             self.notes.append(_("The semantic score is left out. %(reason)s") % {"reason": reason})
 
@@ -47,3 +48,15 @@ class TitleScorer:
         """The one metric that a painting without a reference has. These are cosines, not yet ×100."""
         pictures = np.stack([work.vector for work in works])
         return image_title_match(pictures, titles, lambda phrases: embed_own_phrases(phrases, self._progress))
+
+
+def _once_each(embed: EmbedPhrases) -> EmbedPhrases:
+    """Every method is scored against the same references."""
+    known: dict[str, Vectors] = {}
+
+    def remembering(phrases: Sequence[str]) -> Vectors:
+        if new := [phrase for phrase in phrases if phrase not in known]:
+            known.update(zip(new, embed(new), strict=True))
+        return np.stack([known[phrase] for phrase in phrases])
+
+    return remembering

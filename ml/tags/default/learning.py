@@ -86,7 +86,9 @@ def train(data: Dataset[TaggedWork], settings: Settings, workshop: Workshop) -> 
     confidences = confidence.log_odds_of(guesses, estimates, blend).sigmoid()
     threshold = confidence.best_threshold(confidences, accepted)
 
-    batches = _batches("Weighing the examples", works, workshop)
+    leverages = torch.empty(len(works))  # a small piece from each batch would pin that batch's memory in the heap
+    for rows in _batches("Weighing the examples", works, workshop):
+        leverages[rows] = regression.leverages(features_of(rows), ridge)
     tensors = {
         "landmarks": landmarks.vectors.half(),
         "weights": regression.weights(ridge).half(),
@@ -95,7 +97,7 @@ def train(data: Dataset[TaggedWork], settings: Settings, workshop: Workshop) -> 
         "shared": shared,
         "established": (counts >= FEW_EXAMPLES) & ~_is_under_recorded(accepted, matches, confidences >= threshold),
         "fingerprints": torch.tensor([fingerprint(work) for work in works]),
-        "leverages": torch.cat([regression.leverages(features_of(rows), ridge) for rows in batches]),
+        "leverages": leverages,
     }
     facts = {
         "labels": [matcher.labels[place] for place in places],

@@ -19,6 +19,7 @@ MATCH_SPREAD = 3.3  # the deviation of a picture's matches, in logits: SigLIP's 
 HEAD_START = {Kind.GENERAL: 2.5, Kind.COMMON: 1.5, Kind.SPECIFIC: 0.0, Kind.SPECULATIVE: -1.0}
 LIKENESS_DIMENSIONS = 384
 HUBNESS_PICTURES = 8000
+MOST_TEXTS = 20_000  # are enough to tell the directions in which titles differ
 HALF_TRUSTED = 100  # statistics of so many pictures count half
 _ANONYMOUS = {"unknown", "anonymous", "unidentified"}
 
@@ -41,13 +42,14 @@ class Precedents:
     @classmethod
     def gather(cls, examples: Sequence[TitledWork], workshop: Workshop, *, with_lexicon: bool) -> "Precedents":
         titles = [without_serial(example.title) for example in examples]
-        meanings = [workshop.embed_phrases([PROMPT.format(title).lower() for title in titles])]
+        meanings = [workshop.embed_phrases([phrase_of(example.title) for example in examples])]
         entries: list[Entry] = []
         for listed in (read_lexicon(), read_repertoire()) if with_lexicon else ():
             meanings.append(workshop.embed_starter_phrases([PROMPT.format(entry.title) for entry in listed]))
             entries += listed
         texts = unit(np.concatenate(meanings))
-        pictures = np.stack([example.work.vector for example in examples]).astype(np.float32)
+        del meanings
+        pictures = np.stack([example.work.vector for example in examples], dtype=np.float32)
 
         spread = (pictures[:256] @ texts.T).std(axis=1).mean()
         scale = MATCH_SPREAD / max(float(spread), 0.01)
@@ -76,6 +78,11 @@ class Precedents:
             {f"precedents.{name}": array.astype(np.float16) for name, array in arrays.items()},
             {"precedents": {name: value for name, value in values.items() if name not in arrays}},
         )
+
+
+def phrase_of(title: str) -> str:
+    """As a catalogued title is put to the encoder."""
+    return PROMPT.format(without_serial(title)).lower()
 
 
 def artist_of(work: Work) -> str:
@@ -109,7 +116,8 @@ def _projection(centred: Vectors, texts: Vectors) -> Vectors:
     stresses those in which titles differ.
     """
     covariance = (centred.T @ centred + HALF_TRUSTED * centred.var() * np.eye(centred.shape[1])) / len(centred)
-    halves = [_power(covariance, -0.25, floor=0.1), _power(np.cov(texts.T, bias=True), 0.25, floor=0)]
+    wordings = np.cov(texts[:: len(texts) // MOST_TEXTS + 1].T, bias=True)
+    halves = [_power(covariance, -0.25, floor=0.1), _power(wordings, 0.25, floor=0)]
     joined = np.hstack([half / max(np.sqrt(np.trace(half @ covariance @ half)), 1e-9) for half in halves])
     axes = np.linalg.eigh(joined.T @ covariance @ joined)[1][:, -min(LIKENESS_DIMENSIONS, len(covariance)) :]
     projection = joined @ axes

@@ -11,4 +11,4 @@ class Settings:
     seed: int = setting(0, "The same seed and data give the same model", least=0, most=2**31)
 
 
-RECIPE = Recipe[TitledWork, TitleEngine]("ml.titles.default.engine", Settings, fewest_examples=1)
+RECIPE = Recipe[TitledWork, TitleEngine]("ml.titles.default.engine", Settings, fewest_examples=1, works_a_second=200)
