@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from annotations.core.charts import Chart, Drawable, HeatMap, Series
+from annotations.core.point_labels import label_points
 from annotations.core.text import one_line
 
 SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
@@ -64,12 +65,15 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
     categories = list(dict.fromkeys(x for series in chart.series for x in series.x if isinstance(x, str)))
     side_by_side = [number for number, series in enumerate(chart.series) if categories and series.mark != "line"]
     width = 0.8 / max(1, len(side_by_side))
-    for number, series in enumerate(chart.series):
-        x = np.array([categories.index(x) if isinstance(x, str) else x for x in series.x], float)
+    places = [np.array([categories.index(x) if isinstance(x, str) else x for x in s.x], float) for s in chart.series]
+    for number, (series, x) in enumerate(zip(chart.series, places, strict=True)):
         if number in side_by_side:
             x += width * (side_by_side.index(number) - (len(side_by_side) - 1) / 2)
         _draw_series(axes, series, x, number, width)
 
+    is_labelled = any(any(series.labels) for series in chart.series)
+    if is_labelled:
+        axes.margins(0.1)
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=chart.y_range)
     axes.grid(axis="y")
     if categories:
@@ -84,8 +88,11 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
     elif all(isinstance(x, int) for series in chart.series for x in series.x):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if names := axes.get_legend_handles_labels()[1]:
-        columns = max(1, int(9 * chart.size[0] // (max(map(len, names)) + 6)))
+        room, widths = 11 * chart.size[0], [len(name) + 7 for name in names]  # in characters
+        columns = len(names) if sum(widths) <= room else max(1, int(room // max(widths)))
         axes.figure.legend(loc="outside upper left", ncols=columns)
+    if is_labelled:
+        _label(axes, chart.series, places)
 
 
 def _draw_series(axes: Axes, series: Series, x: np.ndarray, number: int, bar_width: float) -> None:
@@ -103,8 +110,6 @@ def _draw_series(axes: Axes, series: Series, x: np.ndarray, number: int, bar_wid
         axes.plot(x, series.y, marker=marker, markersize=4, markevery=max(1, len(x) // 12), **look)
     if len(series.low) and series.mark != "band":
         axes.vlines(x, series.low, series.high, INK if series.mark == "bars" else colour, linewidth=1)
-    if series.labels:
-        _label_points(axes, _short(series.labels), np.column_stack([x, series.y]))
 
 
 def _draw_bars(axes: Axes, x: np.ndarray, heights: Sequence[float], width: float, look: Any) -> None:
@@ -117,26 +122,19 @@ def _draw_bars(axes: Axes, x: np.ndarray, heights: Sequence[float], width: float
     axes.autoscale_view()
 
 
-def _label_points(axes: Axes, labels: list[str], points: np.ndarray) -> None:
-    """To the right of each point, and moved up or down where another point or label is in the way."""
-    axes.margins(y=0.1)
-    axes.autoscale_view()
-    places = axes.transData.transform(points) * 72 / axes.figure.dpi
-    taken = np.hstack([places - 3, places + 3])  # (boxes, 4) in typographic points: left, bottom, right, top
-    for label, point, (x, y) in zip(labels, points, places, strict=False):
-        if not label:
-            continue
-        boxes = {rise: np.array([x + 5, y + rise, x + 5 + 4.8 * len(label), y + rise + 9]) for rise in (3, -9, 13, -19)}
-        clear = (
-            r for r, box in boxes.items() if not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(1).any()
-        )
-        rise = next(clear, 3)
-        taken = np.vstack([taken, boxes[rise]])
-        axes.annotate(label, (point[0], point[1]), (5, rise), textcoords="offset points", fontsize=8)
+def _label(axes: Axes, all_series: Sequence[Series], places: list[np.ndarray]) -> None:
+    named, marks = [], []
+    for series, x in zip(all_series, places, strict=True):
+        named += [each for each in zip(_short(series.labels), x, series.y, strict=False) if each[0]]
+        marks += zip(x, series.y, series.y, strict=True)
+        marks += zip(x, series.low, series.high, strict=False)
+    axes.get_figure(root=True).draw_without_rendering()
+    labels, points = [label for label, *_point in named], np.array([point for _label, *point in named], float)
+    label_points(axes, labels, points, np.array(marks, float))
 
 
 def _draw_heat_map(axes: Axes, chart: HeatMap) -> None:
-    colours = LinearSegmentedColormap.from_list("tint", ["#eef4f5", COLOURS[0], "#12333c"], N=32)
+    colours = LinearSegmentedColormap.from_list("tint", [(COLOURS[0], 0.1), (COLOURS[0], 1)], N=10)  # on any ground
     colours = colours.reversed() if chart.dark_is_low else colours
     cells = axes.pcolormesh(np.array(chart.values, float), cmap=colours, clim=chart.value_range)
     axes.figure.colorbar(cells, label=chart.value_label)

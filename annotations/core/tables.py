@@ -6,16 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 
+from annotations.core.latex import latex_table
 from annotations.core.spreadsheets import escaped
 
 Cell = str | int | float | None  # a float is rounded only for showing, and None is a dash
-
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "−": "$-$"}
-    | {"α": r"$\alpha$", "ρ": r"$\rho$", "τ": r"$\tau$", "≤": r"$\le$", "≥": r"$\ge$"}
-)
 
 
 class PValue(float):
@@ -40,19 +34,7 @@ class Table:
         return "".join(map(csv_line, [self.columns, *self.rows]))
 
     def as_latex(self) -> str:
-        head, *body = (
-            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in [self.columns, *self.shown_rows]
-        )
-        lines = [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{f'{self.title}. {self.note}'.strip().translate(_LATEX)}}}",
-            rf"\begin{{tabular}}{{l{'r' * (len(self.columns) - 1)}}}",
-            *(r"\hline", head, r"\hline", *body, r"\hline"),
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        return latex_table(f"{self.title}. {self.note}".strip(), self.columns, self.shown_rows)
 
     def as_text(self) -> str:
         rows = [self.columns, *self.shown_rows]

@@ -1,11 +1,18 @@
 import csv
 import io
+import re
+from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from annotations.core.charts import Chart, HeatMap, Series
+from annotations.core.point_labels import label_points
 from annotations.core.spreadsheets import escaped, unescaped
 from annotations.core.tables import PValue, Table
 
@@ -51,9 +58,33 @@ def test_a_p_value_is_never_shown_as_zero():
     assert "a,0.0004" in table.as_csv()
 
 
-def test_the_labels_of_close_points_do_not_cover_each_other():
-    points = Series("", [0, 0.01, 9], [0, 0, 9], "points", labels=["First", "Second", "Far"])
-    heights = {
-        text.text: text.get("y") for text in ElementTree.fromstring(Chart("", [points]).svg).findall(".//{*}text")
-    }
-    assert abs(float(heights["First"]) - float(heights["Second"])) >= 9
+@pytest.mark.parametrize("seed", range(4))
+def test_labels_cover_no_point_nor_each_other_and_stay_inside(seed):
+    crowd = np.random.default_rng(seed).normal(0.5, 0.05, (8, 2))
+    points = np.vstack([crowd, [[0.01, 0.01], [0.99, 0.99]]])
+    axes = Figure((7.5, 4.6)).add_subplot(xlim=(0, 1), ylim=(0, 1))
+    label_points(axes, [f"Style group number {n}" for n in range(10)], points, points[:, [0, 1, 1]])
+    axes.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(label) for label in axes.texts]  # without the lines that lead to them
+    assert len(boxes) == 10
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert not any(box.count_contains(axes.transData.transform(points)) for box in boxes)
+    assert all(axes.bbox.count_contains(box.corners()) == 4 for box in boxes)
+
+
+def test_labels_of_two_series_at_one_place_are_drawn_apart():
+    series = [Series("", [0, 9], [0, 9], "points", labels=[name, ""]) for name in ("First", "Second")]
+    places = {text.text: text.attrib for text in ElementTree.fromstring(Chart("", series).svg).findall(".//{*}text")}
+    assert [places["First"][axis] for axis in "xy"] != [places["Second"][axis] for axis in "xy"]
+
+
+def test_a_latex_table_shrinks_to_the_line_or_runs_over_pages_within_it():
+    columns, row = ["Members", *"abcdefghijk"], ["boat; " * 9, *[0.5] * 11]
+    short, long = (Table("Wide", columns, [row] * count).as_latex() for count in (3, 300))
+    assert r"\resizebox" in short
+    assert r"\begin{tabular}{p{18em}rrrrrrrrrrr}" in short
+    assert r"\begin{longtable}" in long
+    assert long.count("boat; " * 9) == 300
+    shares = [float(share) for share in re.findall(r"dimexpr([\d.]+)", long)]
+    assert len(shares) == 12
+    assert sum(shares) == pytest.approx(1, abs=0.01)
