@@ -200,6 +200,7 @@ CONTENT_SECURITY_POLICY = {
 }
 
 LANGUAGE_CODE = "en"
+FORMAT_MODULE_PATH = "artionym_site.formats"
 TIME_ZONE = get_localzone_name() or "UTC"
 
 _log_level = variable("LOG_LEVEL", "WARNING").upper()
