@@ -36,7 +36,10 @@ def verdict(evaluation: Evaluation) -> str:
     if evaluation.lead:
         lead, *interval = evaluation.lead
         facts |= {"gap": shown(abs(lead), decimals), "range": _interval(interval, decimals) if interval else ""}
-        sentences += [_("That is %(gap)s above %(rival)s.") if lead >= 0 else _("That is %(gap)s below %(rival)s.")]
+        if not round(lead, decimals):
+            sentences += [_("That is level with %(rival)s.")]
+        else:
+            sentences += [_("That is %(gap)s above %(rival)s.") if lead > 0 else _("That is %(gap)s below %(rival)s.")]
         if evaluation.paintings < FEWEST_TO_COMPARE or not interval:
             sentences += [_("There are too few paintings or tags to tell whether that is chance.")]
         elif interval[0] <= 0 <= interval[1]:
@@ -145,20 +148,21 @@ def _group_charts(groups: Sequence[Mapping[str, Any]]) -> list[Chart]:
     names, scores = [group["name"] for group in groups], [group["scores"]["cider"] for group in groups]
     low, high = zip(*(group["intervals"]["cider"] for group in groups), strict=True)
     sizes = [group["works"]["train"] for group in groups]
-    return [
-        Chart(_("CIDEr by style group"), [Series("", names, scores, "bars", low, high)], y_label=METRICS["cider"]),
-        Chart(
-            _("CIDEr against the group’s training size"),
-            [Series("", sizes, scores, "points", low, high, labels=names)],
-            _("Titled works to train on"),
-            METRICS["cider"],
-            log_x=max(sizes) >= 10 * min(sizes) > 0,
-        ),
-    ]
+    bars = Chart(_("CIDEr by style group"), [Series("", names, scores, "bars", low, high)], y_label=METRICS["cider"])
+    by_size = Chart(
+        _("CIDEr against the group’s training size"),
+        [Series("", sizes, scores, "points", low, high, labels=names)],
+        _("Titled works to train on"),
+        METRICS["cider"],
+        log_x=max(sizes) >= 10 * min(sizes) > 0,
+    )
+    return [bars, by_size] if len(set(sizes)) > 1 else [bars]
 
 
 def _with_interval(scored: Mapping[str, Any], metric: str) -> str:
-    return f"{shown(scored['scores'][metric], 1)} ({_interval(scored['intervals'][metric], 1)})"
+    score, ends = shown(scored["scores"][metric], 1), scored["intervals"][metric]
+    # Resampling one painting always gives the same score, which is no sign of certainty.
+    return score if scored.get("judged") == 1 else f"{score} ({_interval(ends, 1)})"
 
 
 def _interval(ends: Sequence[float], decimals: int) -> str:

@@ -89,6 +89,7 @@ def test_promotion_and_rollback_renew_suggestions_and_leave_decisions_alone(muse
     before = list(Decision.objects.values()), list(Painting.objects.values())
     version = trained()
     assert suggesting_versions() == {("starter", "starter")}
+    assert "titles-1 is trained, and not live yet" in page(ada, reverse("training:models"))
 
     ada.client.post(reverse("training:promote", args=[version.pk]))
     run_jobs()
@@ -99,6 +100,7 @@ def test_promotion_and_rollback_renew_suggestions_and_leave_decisions_alone(muse
     run_jobs()
     assert suggesting_versions() == {("starter", "starter")}
     assert (list(Decision.objects.values()), list(Painting.objects.values())) == before
+    assert "not live yet" not in page(ada, reverse("training:models"))
 
 
 @pytest.mark.parametrize(("held_out", "goes_live"), [(30, True), (5, False), (0, False)])
