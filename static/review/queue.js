@@ -71,7 +71,10 @@ document.addEventListener("click", (event) => event.detail && event.target.close
 
 if (moreTags) {
   moreTags.open = Boolean(moreTags.querySelector(":checked"));
-  moreTags.addEventListener("toggle", () => moveTo(moreTags.open ? likelyRows.length : current, { focus: false }));
+  moreTags.addEventListener("toggle", () => {
+    // The focus goes along if it is on a tag, or two would look marked.
+    moveTo(moreTags.open ? likelyRows.length : current, { focus: rows.includes(document.activeElement) });
+  });
 }
 
 if (manner) {

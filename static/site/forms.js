@@ -1,4 +1,4 @@
-// What every page's forms share: names offered while typing, lists of tags, and guards against slips.
+// What every page's forms share: names offered while typing, lists of tags, copying, and guards against slips.
 
 async function offerNames(input) {
   const typed = input.value;
@@ -33,6 +33,16 @@ document.addEventListener(
 );
 
 for (const input of document.querySelectorAll("[data-select]")) input.select();
+
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const input = document.getElementById(button.dataset.copy);
+    input.select(); // all that a page without HTTPS may do
+    if (!navigator.clipboard) return;
+    await navigator.clipboard.writeText(input.value);
+    button.textContent = button.dataset.copied;
+  });
+}
 
 // A second press while the first is on its way would act twice, or conflict with the first.
 const PATIENCE_MS = 3000;

@@ -36,6 +36,10 @@ def test_review_by_keyboard_alone(site, join):
 
     press(page, "2", "e", *" (a sketch)", "Enter", "p", "Shift+A", "m")
     expect(page.locator(".tag-choice.current > span")).to_have_text(unlikely[0])
+    press(page, "j", "m")
+    expect(page.locator(".tag-choice.current > span")).to_have_text(likely[-1])
+    press(page, "k", "m")
+    expect(page.locator(".tag-choice.current:focus > span")).to_have_text(unlikely[0])
     press(page, "x", "j", "a", "t", *"usual sax", "Enter", "Escape", "Enter")
     page.wait_for_url("**/review/2/")
     press(page, "s")

@@ -76,7 +76,7 @@ def test_from_upload_to_an_accepted_title_and_tag(join, tmp_path):
         for new_tag, likeliest in (("an archery target", "IMG_0002"), ("un voilier", titles[0])):
             page.get_by_role("link", name="Tags").click()
             page.get_by_role("link", name="Review by tag").click()
-            page.get_by_label("Choose a tag").fill(new_tag)
+            page.get_by_label("A tag, known or new").fill(new_tag)
             page.keyboard.press("Enter")
             expect(page.locator(".card")).to_have_count(2)
             expect(page.locator(".card").first).to_contain_text(likeliest)

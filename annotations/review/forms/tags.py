@@ -9,7 +9,7 @@ from annotations.review.forms.fields import MAX_ID, IdsField, LineField, LinesFi
 
 
 class TagChoiceForm(forms.Form):
-    tag = LineField(label=_("Choose a tag, or type a new one"), required=True, widget=NameInput("tag"))
+    tag = LineField(label=_("A tag, known or new"), required=True, widget=NameInput("tag"))
 
 
 class TagVerdictForm(TagChoiceForm):

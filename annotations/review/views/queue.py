@@ -34,6 +34,7 @@ def next_painting(request: UserRequest) -> HttpResponse:
         "with_colleagues": queue.awaiting_review().count() - skipped,
         "coming": illustrated().filter(reviewed=False).exclude(HAS_SUGGESTIONS).count(),
         "has_pictures": illustrated().exists(),
+        "last_decision": queue.last_decision(request.user),
     }
     return render(request, "review/queue_empty.html", context)
 

@@ -120,6 +120,8 @@ def test_two_catalogers_share_the_queue_without_meeting(cleo, carl, paintings):
         pages[user] = save(user, pages[user])
     assert sorted(painting.pk for painting in seen) == [painting.pk for painting in paintings]
     assert b"You have reached the end" in pages[carl].content
+    assert b"Undo last" in pages[carl].content
+    assert reverse("review:by_tag") in pages[carl].text
 
 
 def test_an_abandoned_painting_returns_to_the_queue(cleo, carl, paintings):
