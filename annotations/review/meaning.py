@@ -8,7 +8,7 @@ from annotations.collection.models import PaintingQuerySet
 from annotations.collection.search import search
 from annotations.review.forms.fields import LineField
 from annotations.suggestions.meaning import Reading, read_query
-from annotations.suggestions.ranking import closest_to
+from annotations.suggestions.ranking import as_ranked, closest_to
 
 MAX_CHARACTERS = 300  # about as much as the encoder reads
 # Every painting is somewhat like any phrase, so a ranking ends where the user says.
@@ -42,7 +42,8 @@ class MeaningFilter(django_filters.Filter):
         self.reading = read_query(words)
         if self.reading.vector is None:
             return search(paintings, words)
-        return closest_to(self.reading.vector, paintings, self.count)
+        ids = closest_to(self.reading.vector, paintings, self.count)
+        return as_ranked(self.parent.queryset, ids)  # unfiltered, since the ids have passed the filters
 
 
 class TopFilter(django_filters.Filter):

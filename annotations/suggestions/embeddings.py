@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from annotations.core.batches import batched
 from annotations.suggestions.models import Embedding, PhraseEmbedding
@@ -47,7 +48,9 @@ class Stretch(NamedTuple):
 
 def stored_after(embedding_id: int, count: int) -> Stretch | None:
     """Embeddings are only ever added, in transactions that take turns, so none can appear behind one that was read."""
-    later = current_embeddings().filter(pk__gt=embedding_id).order_by("pk")
+    # The cast keeps SQLite off the encoder's index, by which it would sort the whole table each time.
+    every = Embedding.objects.alias(key=Cast("encoder", TextField()))
+    later = every.filter(key=encoder_key(), pk__gt=embedding_id).order_by("pk")
     if not (rows := list(later.values_list("pk", "image", "vector")[:count])):
         return None
     ids, image_ids, vectors = zip(*rows, strict=True)

@@ -29,12 +29,17 @@ DEEPER = 4  # each look into a ranking goes so much further than the last
 def similar_paintings(painting: Painting, count: int, among: PaintingQuerySet | None = None) -> list[Painting]:
     vectors = embeddings.image_vectors([painting.image_id] if painting.image_id else [])
     others = (Painting.objects.all() if among is None else among).present().exclude(pk=painting.pk)
-    return _cards(_first_of(others, _ranked(vectors.popitem()[1]), count)) if vectors else []
+    return _cards(closest_to(vectors.popitem()[1], others, count)) if vectors else []
 
 
-def closest_to(query: Vectors, paintings: PaintingQuerySet, count: int) -> PaintingQuerySet:
-    """So many of these paintings, the closest first."""
-    ids = _first_of(paintings, _ranked(query), count)
+def closest_to(query: Vectors, paintings: PaintingQuerySet, count: int) -> list[int]:
+    """The ids of so many of these paintings, the closest first."""
+    with picture_index() as index:
+        ranking = index.ranked(query)
+    return _first_of(paintings, ranking, count)
+
+
+def as_ranked(paintings: PaintingQuerySet, ids: list[int]) -> PaintingQuerySet:
     if not ids:
         return paintings.none()
     # Their place in one text, since a CASE of hundreds takes Django longer than the whole search.
@@ -78,11 +83,6 @@ def _tags_answering_for(subject: Subject) -> QuerySet[Tag]:
     named = Tag.objects.filter(names__key__in=forms.union(*map(possible_singulars, forms))).distinct()
     ids = [tag.pk for tag in named if not forms.isdisjoint(name_forms(tag.subject))]
     return Tag.objects.filter(Q(pk__in=ids) | Q(merged_into__in=ids))
-
-
-def _ranked(query: Vectors) -> NDArray[np.int64]:
-    with picture_index() as index:
-        return index.ranked(query)
 
 
 def _first_of(paintings: PaintingQuerySet, ranking: NDArray[np.int64], count: int) -> list[int]:

@@ -153,6 +153,7 @@ def test_a_ranking_is_searched_as_deep_as_a_filter_needs(tmp_path, monkeypatch):
     @given(st.sets(st.sampled_from(paintings)), st.integers(1, 12))
     def check(wanted, count):
         chosen = Painting.objects.filter(pk__in=[each.pk for each in wanted])
-        assert list(ranking.closest_to(query, chosen, count)) == [p for p in paintings[:-3] if p in wanted][:count]
+        found = ranking.as_ranked(Painting.objects.all(), ranking.closest_to(query, chosen, count))
+        assert list(found) == [each for each in paintings[:-3] if each in wanted][:count]
 
     check()
