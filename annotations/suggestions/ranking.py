@@ -8,6 +8,7 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Concat, StrIndex
 from numpy.typing import NDArray
 
+from annotations.collection.cards import cards_of
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag, Tag
 from annotations.collection.names import tag_key
 from annotations.jobs.services import ask_worker
@@ -29,7 +30,7 @@ DEEPER = 4  # each look into a ranking goes so much further than the last
 def similar_paintings(painting: Painting, count: int, among: PaintingQuerySet | None = None) -> list[Painting]:
     vectors = embeddings.image_vectors([painting.image_id] if painting.image_id else [])
     others = (Painting.objects.all() if among is None else among).present().exclude(pk=painting.pk)
-    return _cards(closest_to(vectors.popitem()[1], others, count)) if vectors else []
+    return cards_of(closest_to(vectors.popitem()[1], others, count)) if vectors else []
 
 
 def closest_to(query: Vectors, paintings: PaintingQuerySet, count: int) -> list[int]:
@@ -69,7 +70,7 @@ def likeliest_for_tag(label: str, tag: Tag | None, count: int) -> list[Painting]
         ranking = index.ranked(query_vector(meaning, accepted=accepted, rejected=rejected, typical=index.mean))
     hinted = (TagHint.objects.of_tag(tag.pk) if tag else TagHint.objects.none()).values("painting")
     first = _first_of(undecided.filter(pk__in=hinted), ranking, count)
-    return _cards(first + _first_of(undecided.exclude(pk__in=hinted), ranking, count - len(first)))
+    return cards_of(first + _first_of(undecided.exclude(pk__in=hinted), ranking, count - len(first)))
 
 
 def _latest_vectors(image_ids: QuerySet[Any, Any]) -> Vectors:
@@ -103,8 +104,3 @@ def _first_of(paintings: PaintingQuerySet, ranking: NDArray[np.int64], count: in
 def _joined(ids: list[int]) -> str:
     """Written into the SQL, ids need no batches, and cost Django nothing."""
     return ",".join(f"{pk:d}" for pk in ids)
-
-
-def _cards(ids: list[int]) -> list[Painting]:
-    cards = Painting.objects.for_cards().in_bulk(ids)
-    return [cards[pk] for pk in ids]
