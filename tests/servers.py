@@ -58,7 +58,7 @@ class PostgreSQL(Server):
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     says_when_ready = "ready to accept connections"
     stop_signal = signal.SIGINT
-    tuning = ("-F", "--jit=off")
+    tuning = ("-F",)
 
     def __enter__(self):
         if self.user:

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
-from django.db.models import Exists, Func, OuterRef, QuerySet, Value
+from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,14 +15,16 @@ from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
 from annotations.review.models import Hold, Order, Preference, Skip
 from annotations.suggestions.models import Suggestions
-from annotations.suggestions.pipeline import HAS_SUGGESTIONS, illustrated
+from annotations.suggestions.pipeline import illustrated
 
 HOLD_TIME = timedelta(minutes=15)
 _HIGHEST_FIRST = {Order.CERTAIN: "-certainty", Order.INFORMATIVE: "-informativeness"}
 
 
 def awaiting_review() -> PaintingQuerySet:
-    return Painting.objects.filter(HAS_SUGGESTIONS, deleted=False, reviewed=False).order_by("pk")
+    # As a join, PostgreSQL expects next to no painting to match its suggestions' picture, and reads them all.
+    suggested_for = Suggestions.objects.filter(pk=OuterRef("pk")).values("image")
+    return Painting.objects.present().filter(reviewed=False, image=Subquery(suggested_for)).order_by("pk")
 
 
 def skipped_by(user: User) -> PaintingQuerySet:
@@ -111,10 +113,9 @@ def _candidates(user: int) -> PaintingQuerySet:
 def _first_of(candidates: PaintingQuerySet, order: Order) -> PaintingQuerySet:
     if order == Order.AS_ADDED:
         return candidates[:1]
-    # Down the suggestions' index. Ordering the candidates themselves would sort them all.
-    best = Suggestions.objects.filter(Exists(candidates.filter(pk=OuterRef("pk")))).order_by(
-        _HIGHEST_FIRST[order], "pk"
-    )
+    # Down the suggestions' index. Given a join, either database would sort all the candidates.
+    candidate = Subquery(candidates.filter(pk=OuterRef("pk")).values("pk"))
+    best = Suggestions.objects.filter(pk=candidate).order_by(_HIGHEST_FIRST[order], "pk")
     return Painting.objects.filter(pk=best.values("pk")[:1]).select_related("image")
 
 

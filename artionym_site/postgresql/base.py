@@ -65,6 +65,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection.adapters.register_dumper(str, _StrDumper)
         return connection
 
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        self.connection.execute("SET jit = off")  # compiling takes longer than any query here gains by it
+
     def set_autocommit(self, autocommit: bool, *args: Any, **kwargs: Any) -> None:
         """Transactions take turns, so that what one has read still holds when it writes. Reading never waits."""
         super().set_autocommit(autocommit, *args, **kwargs)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 from hypothesis import given
@@ -85,3 +87,21 @@ def test_artists_are_merged_and_the_merge_undone_from_their_page(cleo, tmp_path)
     assert [(artist.name, artist.painting_count) for artist in merged.context["page"]] == [("Claude Monet", 2)]
     cleo.client.post(reverse("review:undo_change", args=[merged.context["change"].pk]))
     assert len(cleo.client.get(url).context["page"]) == 2
+
+
+def test_the_addresses_that_models_spell_out_are_the_routes(painting):
+    assert painting.get_absolute_url() == reverse("review:painting", args=[painting.pk])
+    for rendition in ("thumbnail", "display"):
+        route = reverse("images:rendition", args=[painting.image.sha256, rendition])
+        assert getattr(painting.image, f"{rendition}_url") == route
+
+
+def test_the_style_menu_lists_each_style_once_as_text(cleo, tmp_path):
+    import_rows(tmp_path, {"style": 'b"><i>'}, {"style": "a"}, {"style": "a"}, {"title": "None"})
+    page = cleo.client.get(reverse("review:gallery"), {"style": "a"}).text
+    options = re.findall(r"<option.*?</option>", re.search(r'<select[^>]*name="style".*?</select>', page)[0])
+    assert options == [
+        '<option value="">Any</option>',
+        '<option value="a" selected>a</option>',
+        '<option value="b&quot;&gt;&lt;i&gt;">b&quot;&gt;&lt;i&gt;</option>',
+    ]
