@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageEnhance, ImageOps
 
 from ml import duplicates
-from ml.duplicates import BLANK_SKETCH, SKETCH_SIDE, are_copies, best_fit, sketch_of
+from ml.duplicates import BLANK_SKETCH, SKETCH_SIDE, are_copies, best_window, sketch_of
 
 ALIKE = 0.9  # a cosine that two works by one hand may have
 
@@ -39,6 +39,12 @@ def test_a_copy_is_found_whichever_came_first_and_another_picture_is_not(how, se
     assert not are_copies(0.5, original, copy)
 
 
+@given(st.integers(0, 999))
+def test_the_same_mount_does_not_make_two_pictures_copies(seed):
+    faint = (ImageEnhance.Brightness(clouds(seed + n)).enhance(0.3) for n in (0, 1))
+    assert not are_copies(ALIKE, *(sketch(ImageOps.expand(picture, 40, "white")) for picture in faint))
+
+
 @given(st.integers(0, 255), st.integers(0, 255))
 def test_blank_pictures_are_copies_only_by_their_embeddings(first, second):
     blanks = [bytes([grey]) * SKETCH_SIDE**2 for grey in (first, second)]
@@ -57,4 +63,4 @@ def test_the_best_fit_is_that_of_cutting_out_every_window(seed):
     inner, outer, spans = sketch(clouds(seed)), sketch(clouds(seed + 1)), duplicates._SHADES
     wanted = edges(inner, spans[0], spans[0])
     fits = [edges(outer, rows, columns) @ wanted for rows in spans for columns in spans]
-    assert best_fit(inner, outer) == pytest.approx(max(fits), abs=1e-3)
+    assert best_window(duplicates._greys(outer), duplicates._greys(inner))[0] == pytest.approx(max(fits), abs=1e-3)
