@@ -5,7 +5,7 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.collection.models import Artist, Change, Tag
+from annotations.collection.models import Artist, Change, Image, Painting, Tag
 from annotations.collection.services import edit_painting
 from tests.helpers import import_rows, run_jobs
 
@@ -89,7 +89,8 @@ def test_artists_are_merged_and_the_merge_undone_from_their_page(cleo, tmp_path)
     assert len(cleo.client.get(url).context["page"]) == 2
 
 
-def test_the_addresses_that_models_spell_out_are_the_routes(painting):
+def test_the_addresses_that_models_spell_out_are_the_routes():
+    painting = Painting(pk=12_345, image=Image(sha256="0" * 64))
     assert painting.get_absolute_url() == reverse("review:painting", args=[painting.pk])
     for rendition in ("thumbnail", "display"):
         route = reverse("images:rendition", args=[painting.image.sha256, rendition])
