@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -27,6 +28,9 @@ STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,  # a title may hold dollar signs
     "font.size": 10,
+    "figure.facecolor": "none",
+    "axes.facecolor": "none",
+    "figure.edgecolor": "none",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -53,7 +57,7 @@ def drawn(chart: Drawable) -> str:
         else:
             _draw_heat_map(figure.add_subplot(), chart)
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", transparent=True, metadata=no_metadata)
+        FigureCanvasSVG(figure).print_svg(file, metadata=no_metadata)  # `savefig` would draw it all twice
     root = ElementTree.fromstring(file.getvalue())
     has_links = isinstance(chart, Chart) and _add_tooltips_and_links(root, chart)
     _without_styles(root)

@@ -27,6 +27,7 @@ class Choice:
     version: str
     metric: str = "cider"
     panel: str = ""  # everyone
+    more_metrics: tuple[str, ...] = ()  # which are plotted as well
 
 
 @dataclass(frozen=True)

@@ -40,11 +40,12 @@ def findings(observations: Observations, choice: Choice) -> list[Finding]:
     whose = f"{choice.version}, {panel_names()[choice.panel].lower()}"
     scores = observations.study.held_out_scores.get(choice.version, {})
     groups = {name: (percentage(part.ratings), scores.get(name, {})) for name, part in rated.by_group().items()}
+    plotted = (choice.metric, *choice.more_metrics)
     return [
         _across_groups(groups, whose),
-        *scatter.of_groups(observations.study, groups, choice.metric, whose),
+        *(found for metric in plotted for found in scatter.of_groups(observations.study, groups, metric, whose)),
         _across_titles(rated, whose),
-        *scatter.of_titles(rated, choice.metric, whose),
+        *(found for metric in plotted for found in scatter.of_titles(rated, metric, whose)),
     ]
 
 

@@ -20,7 +20,7 @@ from ml.statistics import screening
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-PLOTTED_IN_THE_REPORT = ("cider", "semantic", "image_match")
+ALSO_PLOTTED_IN_THE_REPORT = ("semantic", "image_match")
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,8 @@ def report(study: Study) -> dict[str, Any]:
     observations, chapters = Observations.of(study), []
     for section in SECTIONS.values():
         for version in versions_of(study) if "version" in section.choices else [""]:
-            choices = [Choice(version, m) for m in PLOTTED_IN_THE_REPORT[: None if "metric" in section.choices else 1]]
-            found = {finding.key: finding for choice in choices for finding in section.findings(observations, choice)}
-            chapters.append((f"{section.name}: {version}" if version else section.name, list(found.values())))
+            found = section.findings(observations, Choice(version, more_metrics=ALSO_PLOTTED_IN_THE_REPORT))
+            chapters.append((f"{section.name}: {version}" if version else section.name, found))
     return {"chapters": chapters, "titles": titles_table(observations), **methods(study)}
 
 
