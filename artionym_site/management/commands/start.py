@@ -1,6 +1,7 @@
 import signal
 import socket
 from contextlib import nullcontext, suppress
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from waitress.server import create_server
 
 from annotations.accounts.services import first_admin_link
 from annotations.core.commands import HomeCommand
+from annotations.core.garbage import settle_for_serving
 from annotations.core.home import DEFAULT_PORT
 from annotations.exchange.imports import start_demo
 from artionym_site.supervisor import supervised_worker
@@ -40,6 +42,8 @@ class Command(HomeCommand):
         name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS and not settings.BASE_URL else name)
         url = settings.BASE_URL or f"http://{name}:{listener.getsockname()[1]}"
+        import_module(settings.ROOT_URLCONF)
+        settle_for_serving()
         server = create_server(
             get_wsgi_application(),
             sockets=[listener],
