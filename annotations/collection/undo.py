@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -55,7 +55,7 @@ def counted(changes: QuerySet[Change]) -> Any:
     """Each with its `size` in revisions, and whether it `can_be_undone` or `was_undone`."""
     revisions = Revision.objects.filter(change=OuterRef("pk"))
     return changes.annotate(
-        size=Count("revisions"),
+        size=Subquery(revisions.values(count=Func("pk", function="COUNT")), IntegerField()),  # from the index alone
         can_be_undone=Exists(revisions.undoable()),
         was_undone=Exists(revisions.filter(undone=True)),
     )

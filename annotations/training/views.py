@@ -152,6 +152,7 @@ def style_groups(request: UserRequest) -> HttpResponse:
             save_style_groups(groups=[(row["name"], row["styles"]) for row in filled])
             messages.success(request, _("Saved. Evaluate a version again to see its scores by these groups."))
             return redirect("training:styles")
-    counts = Counter(dict(Painting.objects.present().exclude(style="").values_list("style").annotate(Count("pk"))))
+    counts = Counter(dict(Painting.objects.exclude(style="").values_list("style").annotate(Count("pk"))))
+    counts -= Counter(Painting.objects.restorable().values_list("style", flat=True))  # so that the index suffices
     others = [(style, count) for style, count in counts.most_common() if groups.group_of(style) == OTHER]
     return render(request, "training/styles.html", {"forms": forms, "others": others})
