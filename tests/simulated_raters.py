@@ -5,7 +5,6 @@ import random
 import re
 import ssl
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -54,9 +53,9 @@ class SimulatedRater:
 def rate_all_at_once(links, raters, when=lambda: None):
     """From the moment `when` returns, each consents, fetches every picture and answers without a pause.
 
-    Gives the rows that `STORED` should then find, and the seconds that each answer took to be stored.
+    Gives the rows that `STORED` should then find.
     """
-    start, given, seconds = threading.Barrier(raters, action=when), [], []
+    start, given = threading.Barrier(raters, action=when), []
     no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # or each client would load them, for plain HTTP
 
     def rate(number):
@@ -70,14 +69,13 @@ def rate_all_at_once(links, raters, when=lambda: None):
             rater = SimulatedRater(client, f"{link.path}?worker={name}").begin()
             for place, question in enumerate(rater.questions):
                 client.get(question["picture"]).raise_for_status()
-                score, began = lots.randint(1, 5), time.perf_counter()
+                score = lots.randint(1, 5)
                 again = twin.submit(rater.answer, place, score) if lots.random() < SENT_TWICE else None
                 rater.answer(place, score).raise_for_status()
-                seconds.append(time.perf_counter() - began)
                 given.append((name, question["title"], score))
                 if again:
                     again.result().raise_for_status()
 
     with ThreadPoolExecutor(raters) as pool:
         list(pool.map(rate, range(raters)))
-    return sorted(given), seconds
+    return sorted(given)

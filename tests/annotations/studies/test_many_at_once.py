@@ -25,7 +25,7 @@ def test_32_simulated_raters_during_an_import_lose_and_double_nothing(home, tmp_
     home.call(open_a_study)
     links = [f"{site.url}/rate/{token}/" for (token,) in home.query("SELECT token FROM studies_link")]
 
-    given, _seconds = rate_all_at_once(links, raters=32, when=importing)
+    given = rate_all_at_once(links, raters=32, when=importing)
     assert len(given) == 32 * 5
     assert sorted(home.query(STORED)) == given
     assert home.query("SELECT COUNT(DISTINCT pseudonym), COUNT(*) FROM studies_rater") == [(32, 32)]

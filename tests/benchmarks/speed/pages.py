@@ -1,18 +1,26 @@
 """Every page, fragment and endpoint through a real server, on both databases, and that server's memory."""
 
+from functools import partial
+
 import pyvips
 
 from tests.addresses import methods_of, routes
 from tests.benchmarks.speed import visitor
 from tests.benchmarks.speed.bench import PostgreSQL, note, peak_megabytes, table
-from tests.benchmarks.speed.tour.reading import read_everything
+from tests.benchmarks.speed.tour.reading import read_the_pages, read_the_statistics
 from tests.benchmarks.speed.tour.timing import BULK, Tour
 from tests.benchmarks.speed.tour.writing import write_everything
 from tests.busy_museum import make_busy
 
 ROWS = 50  # of the things that do not grow with the collection: people, versions, proposals, a painting's edits
 SLOWEST_SHOWN = 10
+STAGES = [
+    "The web process's peak in MB, after every page but the statistics and charts",
+    "after those too",
+    "and after every write",
+]
 LEFT_OUT = {
+    "review:meaning": "it loads the text encoder, and is timed with search by meaning",
     "exchange:demo": "it would have the next worker download a collection",
     "api:unknown": "it is the API's page for addresses that do not exist",
 }
@@ -42,14 +50,14 @@ def _go_through(home, pictures):
         home.query("ANALYZE")  # as the server does by itself, a minute later
     site = home.start("--no-worker")
     with visitor.browser(site) as browser, visitor.program(home, site) as program:
-        tour = Tour(browser, program, things)
-        read_everything(tour)
-        after_reading = peak_megabytes(site.process.pid)
-        write_everything(tour, pictures)
+        tour, megabytes = Tour(browser, program, things), []
+        for stage in (read_the_pages, read_the_statistics, partial(write_everything, pictures=pictures)):
+            stage(tour)
+            megabytes.append(round(peak_megabytes(site.process.pid)))
     every = {(name, method) for name, _arguments, view in routes() for method in methods_of(view) or [""]}
     missed = sorted(url for url in every - tour.reached if url[0] not in LEFT_OUT)
     assert not missed, f"Neither timed nor left out with a reason: {missed}"
-    return tour.timings, (after_reading, peak_megabytes(site.process.pid))
+    return tour.timings, megabytes
 
 
 def _report(tours, megabytes):
@@ -70,11 +78,9 @@ def _report(tours, megabytes):
     table("The nearest to their limit", headings, rows(nearest_their_limit("later")[:SLOWEST_SHOWN], "later"))
     table("The same, by first visits", headings, rows(nearest_their_limit("first")[:SLOWEST_SHOWN], "first"))
     over = [sum(each.later > each.limit for each in tour.values()) for tour in tours.values()]
-    after_reading, after_all = ([f"{peak:.0f}" for peak in peaks] for peaks in zip(*megabytes.values(), strict=True))
     totals = [
         [f"Over their limit, of the {len(limited)} that have one", *over],
-        ["The web process's peak after every GET, in MB", *after_reading],
-        ["and after every write too", *after_all],
+        *zip(STAGES, *megabytes.values(), strict=True),
     ]
     table("In all", ["", *tours], totals)
     print("\nLeft out:", "; ".join(f"`{name}`, since {reason}" for name, reason in LEFT_OUT.items()) + ".")

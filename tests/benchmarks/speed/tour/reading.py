@@ -7,7 +7,7 @@ from annotations.api.outputs import MAX_PAGE_SIZE, PAGE_SIZE
 from annotations.review.filters import ORDERS, SHOWN
 from annotations.studies.results.sections import SECTIONS
 from tests.addresses import LISTS, OTHERS
-from tests.benchmarks.speed.tour.timing import BULK, PAGE, REPEATS, STATISTICS
+from tests.benchmarks.speed.tour.timing import BULK, PAGE, STATISTICS
 
 FILTERS = [
     *("q=portrait", "q=a", "q=portrait+of+a+woman", "q=nothinghasthis", "style=Impressionism"),
@@ -33,23 +33,16 @@ NARROWED = """
     /api/v1/imports/{import}/rows/?outcome=refused  /api/v1/studies/{study}/ratings/?panel=expert&excluded=false
 """
 FOLLOWED_BY_HTMX = "/review/  /imports/{import}/  /exports/{export}/  /models/{titles_version}/"
+WITH_CHARTS = "/models/{titles_version}/  /models/{tags_version}/  /discovery/words/  /discovery/experiments/"
+OF_STATISTICS = r"/statistics/|/report\.html|/ratings\.csv|/ratings/file/"
+ADDRESSES = f"{LISTS} {OTHERS} {NARROWED}".split()
 
 
-def read_everything(tour):
-    # Before the rest, since a chart is drawn only once.
-    for section in SECTIONS:
-        _read_charts(tour, f"/studies/{{study}}/statistics/{section}/", STATISTICS)
-    for page in (
-        "/models/{titles_version}/",
-        "/models/{tags_version}/",
-        "/discovery/words/",
-        "/discovery/experiments/",
-    ):
-        _read_charts(tour, page, PAGE)
-
-    for address in f"{LISTS} {OTHERS} {NARROWED}".split():
-        limit = _limit_of(address)
-        tour.read(address, limit=limit, repeats=0 if "report" in address else REPEATS if limit == PAGE else 1)
+def read_the_pages(tour):
+    """But for statistics and charts, which import SciPy and matplotlib."""
+    for address in ADDRESSES:
+        if not re.search(f"{OF_STATISTICS}|/charts?/", address):
+            tour.read(address, limit=BULK if address.endswith("/file/") else PAGE)
     for address in FOLLOWED_BY_HTMX.split():
         tour.read(address, "by htmx", headers={"HX-Request": "true"})
     for address in AT_THEIR_LAST_PAGE.split():
@@ -62,10 +55,16 @@ def read_everything(tour):
             _read_last_page(tour, f"{address}?{query}")
 
 
-def _limit_of(address):
-    if re.search(r"/statistics/|/report\.html|/ratings\.csv|/ratings/file/", address):
-        return STATISTICS
-    return BULK if address.endswith("/file/") else PAGE
+def read_the_statistics(tour):
+    """A chart is kept once it is drawn, so only its first visit counts, and only the report's."""
+    for address in ADDRESSES:
+        if re.search(OF_STATISTICS, address) and "report" not in address:
+            tour.read(address, limit=STATISTICS, repeats=1)
+    for section in SECTIONS:
+        _read_charts(tour, f"/studies/{{study}}/statistics/{section}/", STATISTICS)
+    tour.read("/studies/{study}/report.html", limit=STATISTICS, repeats=0)
+    for page in WITH_CHARTS.split():
+        _read_charts(tour, page, PAGE)
 
 
 def _read_last_page(tour, address):
@@ -75,7 +74,7 @@ def _read_last_page(tour, address):
 
 
 def _read_charts(tour, page, limit):
-    """Of the charts that follow the page, one of each kind."""
+    """The first six that follow the page, and the last."""
     found = re.findall(r'hx-get="([^"]*(?:\.html|/charts?/)[^"]*)"', tour.send("GET", page).text)
     assert found, page
     for number, chart in enumerate(found[:6] + found[6:][-1:], 1):
