@@ -16,8 +16,9 @@ def variable(name: str, default: str = "") -> str:
 
 def database(home: Path) -> dict[str, Any]:
     if not (url := _server_url("DATABASE_URL")):
+        log = "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=64000000"  # or it stays as large as it ever was
         # A transaction that starts by reading fails at once if it later finds another writer.
-        options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": log}
         path = home / "artionym.sqlite3"
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "CONN_MAX_AGE": None, "OPTIONS": options}
     wrong = ImproperlyConfigured(
