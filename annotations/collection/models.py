@@ -159,6 +159,7 @@ class Painting(models.Model):
                 name="picture_to_review",
             ),
             models.Index(fields=["id"], condition=models.Q(deleted=True, withdrawn=False), name="painting_deleted"),
+            models.Index(fields=["image"], condition=models.Q(restricted=True), name="painting_restricted"),
             # With `db_index`, PostgreSQL would keep a second one of each, for LIKE.
             models.Index(fields=["museum_id"], name="painting_id"),
             models.Index(fields=["accession_number"], name="painting_number"),

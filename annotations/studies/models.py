@@ -117,11 +117,13 @@ def key_of(painting: Painting) -> str:
 class SampledPaintingQuerySet(models.QuerySet["SampledPainting"]):
     def restricted(self) -> "SampledPaintingQuerySet":
         """As of now: the one thing about a study's paintings that is not frozen."""
-        shares_picture = models.Exists(Painting.objects.filter(image=models.OuterRef("image"), restricted=True))
+        restricted = Painting.objects.filter(restricted=True)
+        is_restricted = models.Exists(restricted.filter(pk=models.OuterRef("painting")))
+        shares_picture = models.Exists(restricted.filter(image=models.OuterRef("image")))
         # A restriction may have been lifted only because the painting has another picture now.
         flips = Revision.objects.filter(painting=models.OuterRef("painting"), after__has_key="restricted")
         was_replaced = models.Exists(flips.exclude(painting__image=models.OuterRef("image")))
-        return self.filter(models.Q(painting__restricted=True) | shares_picture | was_replaced)
+        return self.filter(is_restricted | shares_picture | was_replaced)
 
     def tally(self) -> dict[str, int]:
         return self.aggregate(
