@@ -25,7 +25,7 @@ class MeaningFilter(django_filters.Filter):
     parent: django_filters.FilterSet
 
     def __init__(self) -> None:
-        widget = forms.TextInput({"placeholder": _("storm at sea")})
+        widget = forms.TextInput({"placeholder": _("such as “storm at sea”")})
         super().__init__(label=_("Search by meaning"), max_length=MAX_CHARACTERS, widget=widget)
 
     @property
