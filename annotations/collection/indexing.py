@@ -1,19 +1,20 @@
 """Keeps each painting's `SearchEntry` in step with its record."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from annotations.collection.bulk import insert_rows, replacing
+from annotations.collection.bulk import replacing, write_rows
 from annotations.collection.models import Artist, Painting, PaintingTag, SearchEntry, Tag
 from annotations.collection.prepared import prepared
 from annotations.core.batches import batched
 from ml.text import words
 
 _SORTS_LAST = "\U0010ffff"
+_TEXTS = ("sort_title", "headline", "text")
 _NUMBERS = ("museum_id", "accession_number")
 _DETAILS = ("date", "style", "medium", "credit_line", "description", "file_name")
 
@@ -21,9 +22,7 @@ _DETAILS = ("date", "style", "medium", "credit_line", "description", "file_name"
 def reindex(painting_ids: Iterable[int]) -> None:
     """All but the words of their tags."""
     for some in batched(painting_ids):
-        _store(
-            _entries({painting["pk"]: painting for painting in _indexed_fields(some)}), "sort_title", "headline", "text"
-        )
+        _store(_TEXTS, _entries({painting["pk"]: painting for painting in _indexed_fields(some)}))
 
 
 def reindex_tags(painting_ids: Iterable[int]) -> None:
@@ -31,31 +30,32 @@ def reindex_tags(painting_ids: Iterable[int]) -> None:
         tags: dict[int, list[int]] = {pk: [] for pk in some}
         for painting_id, tag_id in _links(some):
             tags[painting_id].append(tag_id)
-        _store([{"painting_id": pk, "tags": text} for pk, text in _tags_words(tags).items()], "tags")
+        _store(["tags"], _tags_words(tags).items())
 
 
 def index_new(paintings: Mapping[int, Mapping[str, Any]], tags: Mapping[int, Collection[int]]) -> None:
     """From the values that they were just stored with, so that nothing has to be read back."""
     texts = _tags_words(tags)
-    insert_rows(SearchEntry, [entry | {"tags": texts[entry["painting_id"]]} for entry in _entries(paintings)])
+    write_rows(SearchEntry, ["painting", *_TEXTS, "tags"], ((*entry, texts[entry[0]]) for entry in _entries(paintings)))
 
 
-def _store(entries: list[dict[str, Any]], *fields: str) -> None:
-    insert_rows(SearchEntry, entries, on_conflict=replacing(SearchEntry, fields))
+def _store(columns: Sequence[str], entries: Iterable[Sequence[Any]]) -> None:
+    write_rows(SearchEntry, ["painting", *columns], entries, on_conflict=replacing(SearchEntry, columns))
 
 
-def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> list[dict[str, Any]]:
-    spellings: dict[int | None, list[str]] = defaultdict(list)
+def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> Iterator[tuple[int, str, str, str]]:
+    """Each is made as it is taken, so that PostgreSQL indexes the earlier ones meanwhile."""
+    spellings: dict[int | None, str] = defaultdict(str)
     for pk, merged_into, name in _spellings({p["artist_id"] for p in paintings.values() if p.get("artist_id")}):
-        spellings[merged_into or pk].append(name)
-    entries = []
-    for pk, painting in paintings.items():
+        spellings[merged_into or pk] += _searchable([name])
+
+    def entry(pk: int, painting: Mapping[str, Any]) -> tuple[int, str, str, str]:
         titles = [title["text"] for title in painting.get("titles", ())]
         headline = _searchable([*titles, *map(painting.get, _NUMBERS)])
-        rest = _searchable([*spellings[painting.get("artist_id")], *map(painting.get, _DETAILS)])
-        sort_title = (titles and _folded(titles[0])[:100]) or _SORTS_LAST
-        entries.append({"painting_id": pk, "sort_title": sort_title, "headline": headline, "text": headline + rest})
-    return entries
+        rest = spellings[painting.get("artist_id")] + _searchable(map(painting.get, _DETAILS))
+        return pk, (titles and _folded(titles[0])[:100]) or _SORTS_LAST, headline, headline + rest
+
+    return map(entry, paintings, paintings.values())
 
 
 def _tags_words(tags: Mapping[int, Collection[int]]) -> dict[int, str]:
@@ -84,9 +84,10 @@ def _names(tags: Collection[int]) -> QuerySet[Any, Any]:
     return Tag.objects.filter(pk__in=tags).values_list("pk", "label", "synonyms")
 
 
-def _searchable(values: list[str | None]) -> str:
+def _searchable(values: Iterable[str | None]) -> str:
     # The bar keeps a phrase from matching across two values.
-    return "".join([f" {_folded(value)} |" for value in values if value])
+    folded = list(map(_folded, filter(None, values)))
+    return f" {' | '.join(folded)} |" if folded else ""
 
 
 @lru_cache(maxsize=2**13)  # artists, dates, media and tags come again and again

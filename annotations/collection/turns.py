@@ -11,7 +11,7 @@ from annotations.core.garbage import rarely_collected
 CACHE_KILOBYTES = 64_000
 # PostgreSQL's writers stand in line. SQLite's look every tenth of a second, and would miss a shorter gap.
 GAP_SECONDS = 0.11
-SECONDS_BETWEEN_GAPS = 1.0
+SECONDS_BETWEEN_GAPS = 1.5
 
 
 @contextmanager

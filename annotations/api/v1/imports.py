@@ -15,6 +15,7 @@ from annotations.api.outputs import Paging, Ready, Texts, paged, pages_of
 from annotations.api.v1.jobs import JobId
 from annotations.collection.models import Action, Change
 from annotations.collection.outcomes import Outcome
+from annotations.core.garbage import rarely_collected
 from annotations.core.text import one_line
 from annotations.exchange import imports, transfers
 from annotations.exchange.columns import FIELDS, KEY_FIELDS, BadCell, any_text, kept_heading
@@ -74,6 +75,9 @@ class NewRecord(Input):
     form_fields = PaintingForm.base_fields
     file_name = Text(required=False, help_text="Of its picture, which may be uploaded later.")
     split = Text(required=False, help_text="train, val or test")
+    # Not as a form's lines, since the import tidies each item anyway.
+    alternative_titles = ListOf(Text(), required=False)
+    tags = ListOf(Text(), required=False)
     other_columns = ByName(Text(), required=False)
 
     def get_fields(self) -> dict[str, serializers.Field]:
@@ -110,6 +114,7 @@ class RowQuery(Paging):
 
 
 @operation(body=Records, gives=ReportSerializer)
+@rarely_collected()
 def import_paintings(request: TokenRequest, body: Values) -> Values:
     """Add paintings, or update them by their `museum_id` or `accession_number`.
 
