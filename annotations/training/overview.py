@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 from annotations.collection.models import Revision
 from annotations.jobs.models import Batch, Status
 from annotations.jobs.overview import Summary, summaries
-from annotations.suggestions.models import Decision, DecisionQuerySet, Kind, ModelVersion, Outcome, Promotion
+from annotations.suggestions.models import Decision, Kind, ModelVersion, Outcome, Promotion
 from annotations.suggestions.versions import is_usable, last_promotion, live_version
 from annotations.training.models import Policy
 from annotations.training.services import unfinished_version
@@ -29,6 +29,14 @@ class Reception:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """The decisions of one kind that stand."""
+
+    receptions: dict[str, Reception]  # by the version's name
+    since: Counter[str]  # by outcome, those that the live version has not learnt from
+
+
+@dataclass(frozen=True)
 class Standing:
     kind: str
     live: ModelVersion
@@ -39,12 +47,8 @@ class Standing:
     policy: Policy | None
 
     @cached_property
-    def decided_since(self) -> Counter[str]:
-        """By outcome."""
-        counts = Counter[str]()
-        for (outcome, _name), count in _decided(self.kind, after=self.live.last_decision_id).items():
-            counts[outcome] += count
-        return counts
+    def answers(self) -> Answers:
+        return answers_to(self.kind)
 
 
 def standing(kind: str) -> Standing:
@@ -63,24 +67,18 @@ def standing(kind: str) -> Standing:
     )
 
 
-def receptions(kind: str) -> dict[str, Reception]:
-    """By the version's name."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for (outcome, name), count in _decided(kind).items():
-        if outcome != Outcome.OWN:
-            counts[name][outcome] += count
-        elif kind == Kind.TITLES:  # a tag that she types says nothing of the suggested ones
-            counts[name][Outcome.REJECTED.value] += count
-    return defaultdict(Reception, {name: Reception(**outcomes) for name, outcomes in counts.items()})
-
-
-def _decided(kind: str, after: int = 0) -> Counter[tuple[str, str]]:
-    """By outcome and version's name. One index gives them all, and the few that were undone are taken off."""
-    chosen = Count("pk", filter=Q(tag__isnull=kind == Kind.TITLES, pk__gt=after))
-
-    def tally(decisions: DecisionQuerySet) -> Counter[tuple[str, str]]:
-        rows = decisions.values_list("outcome", "model_version").annotate(count=chosen)
-        return Counter({(outcome, name): count for outcome, name, count in rows})
-
+def answers_to(kind: str) -> Answers:
+    """One pass over an index counts them all, and the few that were undone are taken off."""
+    of_its_kind, is_new = Q(tag__isnull=kind == Kind.TITLES), Q(pk__gt=live_version(kind).last_decision_id)
+    counts = {"count": Count("pk", filter=of_its_kind), "new": Count("pk", filter=of_its_kind & is_new)}
     undone = Decision.objects.filter(revision__in=Revision.objects.filter(undone=True))
-    return tally(Decision.objects.all()) - tally(undone)
+    by_version, since = defaultdict[str, Counter[str]](Counter), Counter[str]()
+    for decisions, sign in ((Decision.objects.all(), 1), (undone, -1)):
+        for outcome, name, count, new in decisions.values_list("outcome", "model_version").annotate(**counts):
+            since[outcome] += sign * new
+            if outcome != Outcome.OWN:
+                by_version[name][outcome] += sign * count
+            elif kind == Kind.TITLES:  # a tag that she types says nothing of the suggested ones
+                by_version[name][Outcome.REJECTED.value] += sign * count
+    receptions = {name: Reception(**outcomes) for name, outcomes in by_version.items() if outcomes.total()}
+    return Answers(defaultdict(Reception, receptions), +since)

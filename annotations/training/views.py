@@ -24,7 +24,7 @@ from annotations.suggestions.recipes import DEFAULT_ENGINE, DESCRIPTIONS, RECIPE
 from annotations.training import reports, services, tasks
 from annotations.training.forms import PolicyForm, SettingsForm, StyleGroupForms
 from annotations.training.models import Evaluation, Policy
-from annotations.training.overview import receptions, standing
+from annotations.training.overview import answers_to, standing
 from annotations.training.styles import OTHER, StyleGroups, save_style_groups
 from annotations.training.trainer import GoesLive
 
@@ -32,7 +32,8 @@ from annotations.training.trainer import GoesLive
 def models(request: UserRequest) -> HttpResponse:
     sections = []
     for kind in Kind:
-        state, received = standing(kind), receptions(kind)
+        state = standing(kind)
+        received = state.answers.receptions
         metric, decimals = reports.main_metric(kind)
         scores = dict(Evaluation.objects.filter(version__kind=kind).values_list("version", "score"))
         listed = ModelVersion.objects.finished().filter(kind=kind).defer("curves").order_by("-number")
@@ -92,7 +93,7 @@ def version(request: UserRequest, pk: int) -> HttpResponse:
     context |= {
         "live": versions.live_version(version.kind),
         "is_usable": versions.is_usable(version),
-        "reception": receptions(version.kind)[version.name],
+        "reception": answers_to(version.kind).receptions[version.name],
         "charts": range(len(_charts(version))),
     }
     if evaluation := Evaluation.objects.filter(version=version).first():

@@ -19,7 +19,7 @@ from annotations.suggestions.recipes import DEFAULT_ENGINE, DESCRIPTIONS, RECIPE
 from annotations.training import reports, services
 from annotations.training.forms import checked_settings
 from annotations.training.models import Evaluation
-from annotations.training.overview import receptions
+from annotations.training.overview import answers_to
 from annotations.training.trainer import GoesLive
 
 
@@ -178,5 +178,5 @@ def _with_state(version: Any, live: list[ModelVersion]) -> Any:
 
 def _reported(pk: int) -> ModelVersion:
     version = _with_state(get_object_or_404(ModelVersion, pk=pk), _live())
-    version.reception = receptions(version.kind)[version.name]
+    version.reception = answers_to(version.kind).receptions[version.name]
     return version

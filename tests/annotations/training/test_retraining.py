@@ -22,7 +22,7 @@ from annotations.suggestions.versions import live_version, promote, starter
 from annotations.training import trainer
 from annotations.training.material import Material
 from annotations.training.models import Policy
-from annotations.training.overview import Reception, receptions, standing
+from annotations.training.overview import Reception, answers_to
 from annotations.training.services import discard, start_training
 from annotations.training.trainer import GoesLive
 from tests.helpers import command, edit, import_rows, import_sheet, run_jobs
@@ -207,14 +207,14 @@ def test_each_version_is_credited_with_the_answers_to_its_suggestions(museum, cl
     review(cleo, third, rejected_tags=lambda offer: offer.more_tags[:1])
     trained(goes_live=GoesLive.AT_ONCE)
     review(cleo, fourth, title="Her Own")
-    assert receptions("titles") == {"starter": Reception(1, 1, 1), "titles-1": Reception(rejected=1)}
-    assert receptions("tags") == {"starter": Reception(accepted=2, rejected=1)}
-    assert standing("titles").decided_since == {"own": 1}
+    assert answers_to("titles").receptions == {"starter": Reception(1, 1, 1), "titles-1": Reception(rejected=1)}
+    assert answers_to("tags").receptions == {"starter": Reception(accepted=2, rejected=1)}
+    assert answers_to("titles").since == {"own": 1}
 
     undo(by=cleo, revisions=Revision.objects.filter(change__action=Action.REVIEW, painting__in=[third, fourth]))
-    assert receptions("titles") == {"starter": Reception(accepted=1, edited=1)}
-    assert receptions("tags") == {"starter": Reception(accepted=2)}
-    assert not standing("titles").decided_since
+    assert answers_to("titles").receptions == {"starter": Reception(accepted=1, edited=1)}
+    assert answers_to("tags").receptions == {"starter": Reception(accepted=2)}
+    assert not answers_to("titles").since
 
 
 def test_a_damaged_version_is_named_and_can_be_replaced(museum):
