@@ -1,6 +1,6 @@
 """A study's life: designed, prepared by a worker, opened and closed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.db import transaction
@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
-from annotations.collection.models import Painting
 from annotations.core.errors import Refusal
 from annotations.jobs.models import Job, Priority
 from annotations.jobs.services import cancel, enqueue
@@ -43,14 +42,13 @@ def change_design(*, study: Study, design: Mapping[str, Any]) -> None:
 
 
 @transaction.atomic
-def set_picked(*, study: Study, painting: Painting, picked: bool) -> None:
+def pick(*, study: Study, add: Collection[int] = (), remove: Collection[int] = ()) -> None:
+    """By the paintings' keys."""
     study = _back_to_draft(study)
-    if not picked:
-        study.picked.remove(painting)
-    elif study.picked.count() >= MAX_PAINTINGS:
+    study.picked.add(*add)
+    study.picked.remove(*remove)
+    if study.picked.count() > MAX_PAINTINGS:
         raise Refusal(_("A study holds at most %(most)s paintings.") % {"most": MAX_PAINTINGS})
-    else:
-        study.picked.add(painting)
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -129,12 +130,16 @@ def pick_paintings(request: TokenRequest, pk: int, body: Values) -> None:
     study = study_or_404(pk)
     if study.sampling != Sampling.PICKED:
         raise Refusal(_("This study draws its paintings. Set its sampling to “picked” first."))
+    named = body["add"] + body["remove"]
+    found = set(illustrated().filter(pk__in=named).values_list("pk", flat=True))
 
-    def pick(painting_id: int) -> None:
-        painting = get_object_or_404(illustrated(), pk=painting_id)
-        design.set_picked(study=study, painting=painting, picked=painting_id not in body["remove"])
+    def check(painting_id: int) -> None:
+        if painting_id not in found:
+            raise Http404(_("There is no such painting, or it has no picture."))
 
-    all_or_nothing(body["add"] + body["remove"], pick)
+    all_or_nothing(named, check)
+    if named:
+        design.pick(study=study, **body)
 
 
 @open_to(Role.ADMIN)

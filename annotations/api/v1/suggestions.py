@@ -82,7 +82,8 @@ def get_open_suggestions(request: TokenRequest, pk: int) -> ReviewForm:
 def list_suggestions(request: TokenRequest, query: Values) -> Any:
     """List all that the models suggest, with their scores, whether or not someone has answered it."""
     ids = Painting.objects.present().filter(HAS_SUGGESTIONS, **query).order_by("pk").values_list("pk", flat=True)
-    return paged(request, ids, lambda some: Suggestions.objects.filter(pk__in=some).order_by("pk"))
+    # Counting them would take as long as listing them, and PostgreSQL lists them all to give one page.
+    return paged(request, list(ids), lambda some: Suggestions.objects.filter(pk__in=some).order_by("pk"))
 
 
 @operation(query=RankingQuery, gives=RankingSerializer)

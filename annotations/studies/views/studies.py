@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
+from annotations.collection.cards import cards_of
 from annotations.collection.search import search
 from annotations.core.errors import Refusal
 from annotations.core.http import page_of, refusals_shown, reload_when, typed_query
@@ -111,11 +112,13 @@ def pick(request: UserRequest, study: Study) -> HttpResponse:
         among, illustrated()
     )
     paintings = search(paintings, query) if query else paintings.order_by("pk")
+    page = page_of(request, paintings.values_list("pk", flat=True), PAINTINGS_PER_PAGE)
+    page.object_list = cards_of(list(page))
     context = {
         "study": study,
         "query": query,
         "among": among,
-        "page": page_of(request, paintings.for_cards(), PAINTINGS_PER_PAGE),
+        "page": page,
         "picked": set(study.picked.values_list("pk", flat=True)),
     }
     return render(request, "studies/pick.html", context)
@@ -124,9 +127,9 @@ def pick(request: UserRequest, study: Study) -> HttpResponse:
 @of_a_study
 @require_POST
 def set_picked(request: UserRequest, study: Study, painting_id: int) -> HttpResponse:
-    painting = get_object_or_404(illustrated(), pk=painting_id)
+    get_object_or_404(illustrated(), pk=painting_id)
     with refusals_shown(request):
-        design.set_picked(study=study, painting=painting, picked="picked" in request.POST)
+        design.pick(study=study, **{"add" if "picked" in request.POST else "remove": [painting_id]})
         return HttpResponse(study.picked.count())
     return reload_when(True)
 
