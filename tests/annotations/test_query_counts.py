@@ -15,7 +15,6 @@ from tests.helpers import import_rows, run_jobs
 from tests.simulated_studies import add_simulated_ratings, simulated_study
 
 FEW, MANY = 4, 9
-WITHOUT_ROWS = {"api:unknown", "review:meaning"}  # an error, and whether the text encoder is ready
 
 
 def furnished(ada, folder, rows):
@@ -68,4 +67,4 @@ def test_every_url_that_answers_a_get_has_an_address(ada):
             return "get" in methods
         return ada.client.get(reverse(name, kwargs={key: examples[key] for key in arguments})).status_code != 405
 
-    assert {route[0] for route in routes() if route[0] not in known and answers_a_get(*route)} == WITHOUT_ROWS
+    assert {route[0] for route in routes() if route[0] not in known and answers_a_get(*route)} == {"api:unknown"}

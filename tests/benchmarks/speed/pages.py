@@ -20,7 +20,6 @@ STAGES = [
     "and after every write",
 ]
 LEFT_OUT = {
-    "review:meaning": "it loads the text encoder, and is timed with search by meaning",
     "exchange:demo": "it would have the next worker download a collection",
     "api:unknown": "it is the API's page for addresses that do not exist",
 }

@@ -41,7 +41,7 @@ ADDRESSES = f"{LISTS} {OTHERS} {NARROWED}".split()
 def read_the_pages(tour):
     """But for statistics and charts, which import SciPy and matplotlib."""
     for address in ADDRESSES:
-        if not re.search(f"{OF_STATISTICS}|/charts?/", address):
+        if not re.search(f"{OF_STATISTICS}|/charts?/|/models/.*/progress/", address):
             tour.read(address, limit=BULK if address.endswith("/file/") else PAGE)
     for address in FOLLOWED_BY_HTMX.split():
         tour.read(address, "by htmx", headers={"HX-Request": "true"})
@@ -65,6 +65,7 @@ def read_the_statistics(tour):
     tour.read("/studies/{study}/report.html", limit=STATISTICS, repeats=0)
     for page in WITH_CHARTS.split():
         _read_charts(tour, page, PAGE)
+    tour.read("/models/titles/progress/", "with its charts", repeats=0)
 
 
 def _read_last_page(tour, address):
