@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import closing
 from itertools import count
 
 from django.db.models import Count
@@ -26,10 +27,10 @@ def run(bench):
 
 
 def _measure(home):
+    site = home.start("--no-worker")
     things = home.call(_prepare)
     found = home.call(_compare_all, seconds=None)
-    site = home.start("--no-worker")
-    with visitor.browser(site) as browser, visitor.program(home, site) as program:
+    with closing(visitor.browser(site)) as browser, visitor.program(home, site) as program:
         fresh = count()
 
         def warm(name, page, endpoint, **query):
