@@ -33,7 +33,7 @@ def _measure(home):
     with closing(visitor.browser(site)) as browser, visitor.program(home, site) as program:
         fresh = count()
 
-        def warm(name, page, endpoint, **query):
+        def warm(name, page, endpoint, /, **query):
             """Each asks for something new, as `{n}` changes."""
             for kind, client, address in (("page", browser, page), ("API", program, endpoint)):
 
