@@ -13,7 +13,7 @@ from pathlib import Path
 
 import django
 
-PARTS = ["site", "pages", "likeness", "commands", "discovery", "suggestions", "retraining", "metrics"]
+PARTS = ["site", "pages", "likeness", "commands", "discovery", "suggestions", "fidelity", "retraining", "metrics"]
 
 
 def main():

@@ -52,7 +52,7 @@ def _measure(home):
         found["web process with the index and a statistics page, MB"] = peak_megabytes(site.process.pid)
 
         found["the first search by meaning, with words standing in, ms"] = 1000 * seconds_of(lambda: _is_ready(program))
-        found["until search by meaning is ready, s"] = seconds_of(lambda: _wait_for_meaning(program))
+        found["until search by meaning is ready, s"] = seconds_of(lambda: wait_for_meaning(program))
         for name, filters in {
             "search by meaning": {},
             "the same within a tag": {"tag": "{tag}"},
@@ -87,7 +87,7 @@ def _is_ready(program):
     return state["is_ready"]
 
 
-def _wait_for_meaning(program):
+def wait_for_meaning(program):
     while not _is_ready(program):
         time.sleep(0.25)
 
