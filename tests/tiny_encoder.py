@@ -1,4 +1,4 @@
-def save_tiny_encoder(folder, seed=0):
+def save_tiny_encoder(folder, seed=0, layers=1):
     """A real SigLIP with random weights: quick, and alike pictures still get alike vectors."""
     import torch
     from tokenizers import Tokenizer, models, pre_tokenizers
@@ -13,7 +13,7 @@ def save_tiny_encoder(folder, seed=0):
     ).save_pretrained(folder)
 
     torch.manual_seed(seed)
-    tower = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    tower = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": layers, "num_attention_heads": 2}
     text = {"vocab_size": len(alphabet), "max_position_embeddings": 48, "bos_token_id": None, "eos_token_id": None}
     config = SiglipConfig(text_config=tower | text, vision_config=tower | {"image_size": 32, "patch_size": 16})
     SiglipModel(config).save_pretrained(folder)

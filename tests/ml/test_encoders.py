@@ -2,8 +2,11 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
+from ml import encoders, int8
+from ml.devices import has_fast_int8
 from ml.encoders import Encoder, PhraseEncoder
 from ml.hub import ModelUnavailable, model_folder, model_key
 from ml.phrases import PHRASES_PER_FILE, cached_phrase_vectors
@@ -44,6 +47,30 @@ def test_each_tower_loads_without_the_others_files(encoder, tiny_encoder, tmp_pa
     pictures = shutil.copytree(tiny_encoder, tmp_path / "pictures", ignore=shutil.ignore_patterns("tokenizer*"))
     assert (PhraseEncoder(words).embed_phrases(["sea"]) == encoder.embed_phrases(["sea"])).all()
     assert (Encoder(pictures).embed_pictures([stripes("red")]) == encoder.embed_pictures([stripes("red")])).all()
+
+
+@pytest.mark.skipif(not has_fast_int8(), reason="this device does not compute in int8")
+def test_int8_is_used_unless_it_harms_the_model_and_never_for_gradients(tmp_path, monkeypatch):
+    folder, pictures = save_tiny_encoder(tmp_path, layers=3), [stripes("red", "blue"), stripes("gold")]
+    rounding = Encoder(folder)
+    monkeypatch.setattr(int8, "DEVIATIONS", 1000)
+    harmed = Encoder(folder).embed_pictures(pictures)
+    monkeypatch.setattr(encoders, "has_fast_int8", lambda: False)
+    plain, rounded = Encoder(folder).embed_pictures(pictures), rounding.embed_pictures(pictures)
+    assert (harmed == plain).all()
+    assert (rounded != plain).any()
+    assert np.vecdot(rounded, plain).min() > 0.995
+
+    patches = rounding.patches(pictures[0])
+    features = patches.features[None].requires_grad_()
+    assert torch.autograd.grad(patches.embed(features)[0, 0], features)[0].any()
+
+
+def test_the_pooling_head_does_not_copy_its_weights_for_each_patch(encoder):
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU], record_shapes=True) as profile:
+        encoder._features(encoder._unrounded, [stripes("red"), stripes("blue")])
+    patches, width = 4, 32
+    assert [patches, width, 2 * width] not in [shape for event in profile.events() for shape in event.input_shapes]
 
 
 def test_a_damaged_model_is_named(tiny_encoder, tmp_path):

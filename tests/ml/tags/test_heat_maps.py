@@ -56,7 +56,7 @@ def test_hiding_the_hottest_region_lowers_the_score_more_than_hiding_any_other(e
 def test_the_patches_of_a_scroll_lead_to_its_embedding(encoder):
     scroll = grey((288, 64), (10, 10, 150, 50))
     patches = encoder.patches(scroll)
-    vectors = patches.embed(torch.stack([patches.features, patches.blank])).cpu().numpy()
+    vectors = patches.embed(torch.stack([patches.features, patches.blank])).detach().cpu().numpy()
     assert vectors == pytest.approx(encoder.embed_pictures([scroll, grey(scroll.size)]), abs=0.02)
 
 
