@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ml.index import VectorIndex
-from ml.vectors import best_first, unit
+from ml.vectors import unit
 
 
 @given(st.lists(st.integers(1, 1500), max_size=5), st.integers(0, 99))
@@ -33,8 +33,3 @@ def test_the_closest_earlier_rows_are_those_of_the_exact_cosine(sizes, share, se
         exact = vectors[:row] @ vectors[row]
         assert np.allclose(list(found.values()), np.sort(exact)[::-1][:3], atol=0.005)
         assert np.allclose(list(found.values()), exact[list(found)], atol=0.005)
-
-
-@given(st.lists(st.floats(-1, 1)), st.integers(0, 30))
-def test_best_first_equals_a_full_sort(scores, count):
-    assert [scores[i] for i in best_first(np.array(scores), count)] == sorted(scores, reverse=True)[:count]

@@ -13,7 +13,7 @@ from annotations.core.errors import Refusal
 from annotations.jobs.kinds import Queue
 from annotations.jobs.models import Job, Priority
 from annotations.jobs.runner import Runner
-from annotations.jobs.services import enqueue_once
+from annotations.jobs.services import enqueue_once, jobs_of
 from annotations.suggestions import tasks
 from annotations.suggestions.decisions import Verdict, decide
 from annotations.suggestions.models import Decision, ModelVersion, Suggestions
@@ -186,11 +186,12 @@ def test_uploads_do_not_wait_behind_a_refresh(museum, monkeypatch):
     monkeypatch.setattr(tasks, "IDS_PER_QUERY", 10)
     import_sheet(museum, {"id": "record only", "tags": "Hanseatic trade"})
     runner = Runner()
+    runner.run(runner.claim())  # which deals out the work
     runner.run(runner.claim())
     (upload,) = import_rows(museum, {"colour": "gold"})
     runner.run(runner.claim())
     assert offer_for(upload).titles
-    assert Job.objects.unfinished().count() == 7
+    assert jobs_of(tasks.renew_tags).unfinished().count() == 7
 
 
 def test_a_painting_with_two_titles_is_still_not_its_own_neighbour(museum, cleo):
@@ -242,6 +243,13 @@ def test_the_starter_stands_in_after_a_change_of_encoder(museum, settings, ada):
         promote(by=ada, version=version)
     trained(goes_live=GoesLive.AT_ONCE)
     assert "Roll back to starter" in page(ada, reverse("training:models"))
+
+
+def test_a_large_collection_is_judged_on_a_sample_and_told_so(museum, monkeypatch):
+    monkeypatch.setattr("annotations.training.evaluation.MOST_JUDGED", 2)
+    evaluation = trained("tags").evaluation
+    assert evaluation.paintings == 2
+    assert "a sample of the" in " ".join(evaluation.notes)
 
 
 def test_a_new_artist_renews_the_titles(museum, cleo):

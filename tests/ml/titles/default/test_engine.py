@@ -129,7 +129,8 @@ def test_dates_and_studies_for_a_named_work_are_not_lent(engine):
     assert "Study for the" not in offered
 
 
-def test_a_work_is_treated_alike_in_any_batch(engine):
+def test_a_work_is_treated_alike_in_any_batch(engine, monkeypatch):
+    monkeypatch.setattr("ml.titles.default.engine.BLOCK", 8)
     works = [Work(vector) for vector in unit(np.random.default_rng(0).normal(size=(20, DIMENSIONS)))]
     assert engine.suggest(works) == [engine.suggest([work])[0] for work in works]
     assert engine.suggest([]) == []

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider
 
 from ml.titles.default.grammar import Grammar
-from ml.titles.default.ngrams import Ngrams
+from ml.titles.default.ngrams import Mentions, Ngrams
 from ml.titles.faults import is_malformed
 from ml.titles.house_style import HouseStyle
 from ml.titles.lexicon import read_lexicon, read_repertoire
@@ -32,6 +35,17 @@ def test_the_product_of_two_vectors_is_their_cider():
     assert products[2:] / 4 == pytest.approx(scores[2:] / 10, abs=0.01)
     # An n-gram that no title has counts as rarer here than the toolkit makes it in so small a corpus.
     assert all(0 < product / 4 < score / 10 for product, score in zip(products[:2], scores, strict=False))
+
+
+@settings(derandomize=True, max_examples=30)
+@given(st.lists(st.integers(0, len(TITLES) + 1)), st.lists(st.integers(0, 60), unique=True))
+def test_mentions_are_what_scipy_would_pick(rows, columns):
+    ngrams, asked = Ngrams(phrases(*TITLES), []), phrases(*TITLES, "", "unheard of words")
+    matrix, rows, columns = ngrams.vectors(asked), np.array(rows, np.intp), np.array(columns, np.intp)
+    for mentions in (Mentions.of(matrix, rows), ngrams.mentions([asked[row] for row in rows])):
+        picked, found = np.zeros((len(rows), len(columns))), ngrams.among(mentions, columns)
+        picked[found.phrases, found.ngrams] = found.weights
+        assert np.array_equal(picked, matrix.toarray()[rows][:, columns])
 
 
 def test_parts_stand_on_their_own():
