@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from annotations.core.home import prepare_home
 from tests import servers
 from tests.benchmarks.speed.museum import furnish
 from tests.benchmarks.speed.records import write_sheet
@@ -70,7 +71,8 @@ class Bench:
         copy = self.scratch / f"{name}-{time.monotonic_ns()}"
         shutil.copytree(kept, copy, ignore=lambda folder, names: ["images"] if Path(folder) == kept else [])
         shutil.copytree(kept / "images", copy / "images", copy_function=os.link)  # which are replaced, never changed
-        return Home(copy)
+        (home := Home(copy)).call(prepare_home)  # it may have been kept from before a migration
+        return home
 
 
 @dataclass(frozen=True)

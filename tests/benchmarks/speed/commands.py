@@ -57,7 +57,6 @@ def _moving_a_museum(bench, size):
     """With a picture, an embedding and suggestions for each painting, and decisions and ratings."""
     folder, backup = bench.scratch, bench.scratch / f"backup-{size}.zip"
     with bench.museum(size) as museum:
-        measured(museum, "migrate")  # it may have been kept from an earlier release
         for format, suffix in {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl", "iiif": "zip"}.items():
             output = folder / f"export.{suffix}"
             yield (

@@ -1,5 +1,6 @@
 """Every page, fragment and endpoint through a real server, on both databases, and that server's memory."""
 
+from contextlib import closing
 from functools import partial
 
 import pyvips
@@ -48,7 +49,7 @@ def _go_through(home, pictures):
     if "DATABASE_URL" in home.variables:
         home.query("ANALYZE")  # as the server does by itself, a minute later
     site = home.start("--no-worker")
-    with visitor.browser(site) as browser, visitor.program(home, site) as program:
+    with closing(visitor.browser(site)) as browser, visitor.program(home, site) as program:
         tour, megabytes = Tour(browser, program, things), []
         for stage in (read_the_pages, read_the_statistics, partial(write_everything, pictures=pictures)):
             stage(tour)
