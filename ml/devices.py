@@ -30,7 +30,12 @@ def fast_dtype() -> torch.dtype:
 
 
 def has_fast_int8() -> bool:
-    """Without these instructions, sums of 8-bit products overflow."""
+    """It gains nothing on the first processors with AVX-512."""
+    return has_wide_int8_sums() or (_computes_with("avx2") and not _computes_with("avx512_f"))
+
+
+def has_wide_int8_sums() -> bool:
+    """Without these instructions, products of bytes are first added in pairs, in 16 bits."""
     return _computes_with("avx512_vnni", "avx_vnni")
 
 

@@ -13,6 +13,8 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 from transformers import AttentionInterface
 
+from ml.devices import has_wide_int8_sums
+
 LAYERS = {"CLIPEncoderLayer", "Siglip2EncoderLayer", "SiglipEncoderLayer"}  # which all have the same parts
 BLOCK = 64  # channels that are turned together
 LEVELS = 126  # on each side of zero, with one to spare, since bfloat16 may round up
@@ -42,7 +44,8 @@ class _Product(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, gelu: str = "") -> None:
         super().__init__()
-        levels, steps = _in_levels(weight, _hadamard(weight.shape[1]))
+        most = LEVELS if has_wide_int8_sums() else LEVELS // 2  # or a sum could overflow
+        levels, steps = _in_levels(weight, _hadamard(weight.shape[1]), most)
         packed = torch.ops.onednn.qlinear_prepack(levels.round_().to(torch.int8), None)
         self._weights = packed, steps.flatten(), torch.zeros(len(weight), dtype=torch.int64), bias
         self._output = 1.0, 0, dtype, "gelu" if gelu else "none", [], gelu
@@ -108,10 +111,10 @@ def _turned(rows: Tensor, turn: Tensor) -> Tensor:
     return (rows.reshape(-1, len(turn)) @ turn).view(rows.shape)
 
 
-def _in_levels(rows: Tensor, turn: Tensor) -> tuple[Tensor, Tensor]:
+def _in_levels(rows: Tensor, turn: Tensor, most: int = LEVELS) -> tuple[Tensor, Tensor]:
     """The rows turned and scaled to fill the levels, and what one level is worth in each."""
     turned = _turned(rows, turn)
-    steps = turned.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-12) / LEVELS
+    steps = turned.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-12) / most
     return turned.div_(steps), steps
 
 

@@ -32,8 +32,17 @@ def test_the_cores_share_a_lone_item(three_cores):
     assert devices.on_every_core(lambda batch: torch.get_num_threads(), ["upload"], on_cpu=4, on_gpu=9) == [3]
 
 
-@pytest.mark.parametrize(("instructions", "is_fast"), [("avx2", False), ("avx512_f", False), ("avx_vnni", True)])
-def test_int8_needs_its_instructions(three_cores, monkeypatch, instructions, is_fast):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {instructions: True, "avx512_vnni": False})
-    assert devices.has_fast_int8() == is_fast
+@pytest.mark.parametrize(
+    ("instructions", "is_fast", "is_wide"),
+    [
+        ("neon", False, False),
+        ("avx2", True, False),
+        ("avx2 avx_vnni", True, True),
+        ("avx2 avx512_f", False, False),
+        ("avx2 avx512_f avx512_vnni", True, True),
+    ],
+)
+def test_the_path_follows_the_processor(three_cores, monkeypatch, instructions, is_fast, is_wide):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(instructions.split(), True))
+    assert (devices.has_fast_int8(), devices.has_wide_int8_sums()) == (is_fast, is_wide)
     assert devices.fast_dtype.__wrapped__() == torch.float32
