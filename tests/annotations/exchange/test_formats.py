@@ -199,3 +199,24 @@ def test_a_workbook_in_strict_open_xml_is_not_called_empty(tmp_path):
 def test_text_that_reads_like_a_merge_is_none(tmp_path):
     rows = [["id", "title"], [1, 'mergeCell ref="B2:B3"'], [2, "B"]]
     assert values(workbook(tmp_path / "a.xlsx", rows), "title")[1] == ("B",)
+
+
+def with_worksheet(tmp_path, old, new):
+    def replace(parts):
+        assert old in parts["xl/worksheets/sheet1.xml"]
+        parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(old, new)
+
+    return rewritten(workbook(tmp_path / "works.xlsx", [["id", "title", "date"]]), replace)
+
+
+def test_formatted_text_reads_without_its_phonetic_guide_even_in_cells_that_name_no_place(tmp_path):
+    title = '<r><t>神奈川</t></r><r><rPr><b/></rPr><t>沖</t></r><rPh sb="0" eb="3"><t>カナガワ</t></rPh>'
+    row = f'<row r="4"><c><v>7</v></c><c t="inlineStr"><is>{title}</is></c><c><v>1831</v></c></row>'
+    (record,) = read_source(with_worksheet(tmp_path, "</sheetData>", f"{row}</sheetData>")).records
+    assert (record.place, record.label, record.values["date"]) == ("row 4", "7 · 神奈川沖", "1831")
+
+
+def test_a_workbook_that_declares_entities_is_refused(tmp_path):
+    path = with_worksheet(tmp_path, "<worksheet", f'<!--{" " * 100_000}--><!DOCTYPE a [<!ENTITY b "c">]><worksheet')
+    with pytest.raises(Refusal, match="damaged"):
+        read_source(path)

@@ -150,4 +150,4 @@ def test_importing_again_mends_what_storage_lost(tmp_path, cleo):
     default_storage.delete(original_name(painting.image))
     assert cleo.client.get(zoom).status_code == 404
     import_rows(tmp_path, {"colour": "red"})
-    assert cleo.client.get(zoom).status_code == 200
+    assert cleo.client.get(zoom).status_code == 202  # a worker cuts the tiles
