@@ -18,6 +18,7 @@ SHOWN = {
     "reviewed": (_("Reviewed"), Q(reviewed=True)),
     "untitled": (_("Without a title"), Q(titles=[])),
     "untagged": (_("Without tags"), Q(tag_links=None)),
+    "with_picture": (_("With a picture"), Q(image__isnull=False)),
     "no_picture": (_("Without a picture"), Q(image=None)),
     "restricted": (_("Restricted to staff"), Q(restricted=True)),
     "deleted": (_("Deleted"), Q(deleted=True, withdrawn=False)),

@@ -100,7 +100,7 @@ def test_zoom_and_ticking_a_grid(site, join):
     page.goto(f"{site.url}/paintings/1/")
     with page.expect_response(re.compile(r"/zoom/12/\d_\d\.jpg")) as full_size_tile:
         page.get_by_role("button", name="Zoom").click()
-        page.get_by_role("button", name="Closer").click()
+        page.get_by_role("button", name="Zoom in").click()
     assert full_size_tile.value.ok
 
     page.goto(f"{site.url}/tags/review/?tag=meadow")
@@ -126,3 +126,22 @@ def test_pages_are_accessible_and_fit_in_light_and_dark_and_on_a_phone(site, joi
             page.goto(url)
             faults += [(scheme, *fault) for fault in faults_of(page)]
     assert faults == []
+
+
+def test_on_a_phone_every_link_and_filter_is_a_tap_away_and_the_painting_stays_in_view(site, join):
+    page = join(site.first_admin_link, viewport={"width": 360, "height": 700}, has_touch=True, is_mobile=True)
+    expect(page.get_by_label("Artist")).to_be_hidden()
+    page.get_by_label("More filters").tap()
+    page.get_by_label("Artist").fill("A. B")
+    page.get_by_role("button", name="Find").tap()
+    expect(page.locator(".card")).to_have_count(2)
+    expect(page.get_by_label("Artist")).to_be_visible()
+
+    page.get_by_role("button", name="More").tap()
+    assert faults_of(page) == []
+    page.get_by_role("link", name="People").tap()
+    expect(page.get_by_role("heading", level=1)).to_have_text("People")
+
+    page.get_by_role("link", name="Review").tap()
+    page.get_by_label("Add a tag").tap()
+    expect(page.get_by_role("img", name="Work 1")).to_be_in_viewport(ratio=0.99)

@@ -28,9 +28,9 @@ def roughly(duration: timedelta) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.RequestContext, view_name: str, label: str) -> str:
+def nav_link(context: template.RequestContext, view_name: str, label: str, *also_covers: str) -> str:
     url = _address(view_name)
-    current = "true" if context.request.path.startswith(url) else "false"
+    current = "true" if context.request.path.startswith((url, *map(_address, also_covers))) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
 
 

@@ -25,6 +25,7 @@ def gallery(request: UserRequest) -> HttpResponse:
     context = {
         "form": filters.form,
         "meaning": filters.filters["meaning"],
+        "has_more_filters": bool(set(filters.form.changed_data) - {"q", "meaning", "top"}),
         "page": page,
         "is_empty": not (page or Painting.objects.filter(withdrawn=False).exists()),
     }

@@ -35,6 +35,7 @@ def urls(painting):
         ({"style": "Realism", "tag": "sea"}, "a"),
         ({"show": "untitled"}, "c"),
         ({"show": "untagged"}, "c"),
+        ({"show": "with_picture"}, "a"),
         ({"show": "no_picture"}, "cb"),
         ({"show": "restricted"}, "b"),
         ({"show": "reviewed"}, ""),
