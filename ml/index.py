@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ml.vectors import Vectors, best_first
 
-ROWS_AT_ONCE = 2048  # few enough that their float32 copy stays in the processor's cache
+ROWS_AT_ONCE = 256  # their float32 copy fits the processor's cache, and each thread keeps the memory for one
 
 
 class VectorIndex:
