@@ -121,9 +121,8 @@ class _Import:
             with recording(self._change) as ledger:
                 saved = saved_images([picture for _result, picture in sound if isinstance(picture, Image)])
                 entries = [self._entry(result, picture, saved) for result, picture in sound]
-                Batch(self._source, entries, ledger, self._described_by, self._entered_uris).store(
-                    dry_run=self._dry_run
-                )
+                batch = Batch(self._source, entries, ledger, self._described_by, self._entered_uris)
+                batch.store(dry_run=self._dry_run)
             if self._change.pk:
                 remember_columns(change=self._change, source=self._source)
             transaction.set_rollback(self._dry_run)

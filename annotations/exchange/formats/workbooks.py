@@ -87,7 +87,7 @@ def write(file: IO[bytes], headings: list[str], rows: Iterable[Row]) -> None:
             if name != _WORKSHEET:
                 archive.writestr(name, parts.read(name))
         start, end = _NO_ROWS.split(parts.read(_WORKSHEET).decode())
-        # By way of a file, since Excel wants ZIP64 only for a part whose size needs it.
+        # By way of a file, so that `zipfile` knows its size, and uses ZIP64 only where that needs it.
         with scratch_folder() as folder:
             with (folder / "sheet").open("w", encoding="utf-8", newline="") as sheet:
                 sheet.writelines(chain([start, "<sheetData>"], _as_xml(headings, rows, *styles), ["</sheetData>", end]))
