@@ -2,7 +2,7 @@ from typing import Any
 
 import django_filters
 from django.db import connection
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.completion import tags_matching
@@ -81,10 +81,11 @@ class PaintingFilter(django_filters.FilterSet):
         return paintings.filter(Q(artist__in=artists) | Q(artist__in=artists.values("merged_into")))
 
     def by_tag(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
-        whole = vocabulary_among(tag.pk for tag in find_tags([value]).values())
-        return paintings.filter(
-            pk__in=PaintingTag.objects.filter(tag__in=whole or tags_matching(value)).values("painting")
-        )
+        if whole := vocabulary_among(tag.pk for tag in find_tags([value]).values()):
+            return paintings.filter(pk__in=PaintingTag.objects.filter(tag__in=whole).values("painting"))
+        # A letter or two match most tags. The sum has each painting's few links read, rather than each tag's many.
+        links = PaintingTag.objects.filter(painting=OuterRef("pk")).alias(key=F("tag") + 0)
+        return paintings.filter(Exists(links.filter(key__in=tags_matching(value).values("pk"))))
 
     def by_state(self, paintings: PaintingQuerySet, name: str, value: str) -> PaintingQuerySet:
         return paintings.filter(SHOWN[value][1])
