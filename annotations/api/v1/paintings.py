@@ -79,7 +79,7 @@ class MeaningSerializer(serializers.Serializer):
 
 
 class FoundSerializer(pages_of(PaintingSerializer)):  # type: ignore[misc]
-    meaning = MeaningSerializer(required=False, help_text="Only in a search by meaning.")
+    meaning = MeaningSerializer(allow_null=True, help_text="Null unless you search by meaning.")
 
 
 class Filters(Input):
@@ -127,7 +127,7 @@ def list_paintings(request: TokenRequest, query: Values) -> Any:
     filters = PaintingFilter(query, paintings)
     validated(filters.form)
     page = paged(request, filters.qs.values_list("pk", flat=True), paintings_by_id)
-    return page | ({"meaning": reading} if (reading := filters.filters["meaning"].reading) else {})
+    return page | {"meaning": filters.filters["meaning"].reading}
 
 
 @operation(gives=PaintingSerializer)
