@@ -36,7 +36,7 @@ class Archive:
         self._centre = precedents.pictures.mean(axis=0)
         self._likenesses = np.concatenate([self._likeness(some) for some in _in_parts(precedents.pictures)])
         lengths = [np.linalg.norm(some - self._mean_meaning, axis=1) for some in _in_parts(self._texts)]
-        self._to_unit = 1 / np.concatenate(lengths).clip(1e-12)
+        self._to_unit = 1 / np.concatenate(lengths).clip(1e-4)
         self._is_named = np.array([bool(artist) for artist in precedents.artists])
         self._bias = precedents.head_starts - HUBNESS_SHARE * precedents.hubness
 
@@ -146,9 +146,8 @@ class Archive:
     def _ngram_clues(self, ngrams: Rows, own: int | None, oeuvre: int, likeness: float) -> NDArray[np.float16]:
         uses = self.ngrams.in_catalogue[ngrams]
         if own is not None:
-            uses = uses - (ngrams == self._wordings.indices[slice(*self._wordings.indptr[own : own + 2]), None]).any(
-                axis=0
-            )
+            its_own = self._wordings.indices[slice(*self._wordings.indptr[own : own + 2])]
+            uses = uses - (ngrams == its_own[:, None]).any(axis=0)
         clues = [np.log1p(uses), np.log1p(self.ngrams.in_lexicon[ngrams]), self.ngrams.orders[ngrams]]
         return (np.column_stack(np.broadcast_arrays(*clues, np.log1p(oeuvre), 4 * likeness)) / 2 - 1).astype(np.float16)
 
@@ -158,7 +157,7 @@ class Archive:
 
 @dataclass(frozen=True)
 class _Meanings:
-    """Some titles' embeddings, less the mean of all, at unit length. Products with them are cheaper than they are."""
+    """Some titles' embeddings, less the mean of all, at unit length. They are never written out, which is slow."""
 
     texts: Vectors
     mean: Vectors

@@ -96,9 +96,8 @@ def _mentions(vectors: Iterable[tuple[list[int], list[float]]]) -> Mentions:
         columns += some_columns
         weights += some_weights
         counts.append(len(some_columns))
-    return Mentions(
-        np.repeat(np.arange(len(counts)), counts), np.array(columns, np.intp), np.array(weights, np.float32)
-    )
+    phrases = np.repeat(np.arange(len(counts)), counts)
+    return Mentions(phrases, np.array(columns, np.intp), np.array(weights, np.float32))
 
 
 def _of_order(phrase: Phrase, order: int) -> list[Phrase]:

@@ -131,10 +131,9 @@ class Writer:
         rows, columns, weights = ngrams.among(mentions, case.ngrams)
         lengths = np.array(list(map(len, phrases)))[rows]
         plain_words = ((ngrams.orders[case.ngrams] == 1) / ngrams.rarities[case.ngrams])[columns]
+        weights = weights * length_factor(lengths.clip(USUAL_LENGTH))
         wordings = np.zeros((len(phrases), len(case.ngrams)), np.float32)
-        wordings[rows, columns] = weights * length_factor(lengths.clip(USUAL_LENGTH)) + PLAIN_WORDS * plain_words / (
-            lengths + 5
-        )
+        wordings[rows, columns] = weights + PLAIN_WORDS * plain_words / (lengths + 5)
         return wordings
 
     def _joined(self, phrases: Sequence[Phrase]) -> list[Phrase]:
@@ -157,6 +156,5 @@ class Writer:
             return None
         others = [row for row in saying.sources if row != case.own]
         bearers = [row for row in others if self._archive.phrases[row] == phrase] or others
-        return self._archive.precedents.keys[
-            next(filter(set(bearers).__contains__, case.witnesses.tolist()), bearers[0])
-        ]
+        nearest = filter(set(bearers).__contains__, case.witnesses.tolist())
+        return self._archive.precedents.keys[next(nearest, bearers[0])]

@@ -30,7 +30,7 @@ from tests.benchmarks.speed.bench import measured, median_milliseconds, note, ta
 from tests.benchmarks.speed.museum import DIMENSIONS
 from tests.benchmarks.speed.records import catalogue
 
-SECONDS_ALLOWED = {"tags": 120, "titles": 1200}  # for 80,000 paintings
+KINDS = ("tags", "titles")
 LIKE_ITS_PICTURE = 0.15
 PHRASES_TIMED = 128
 
@@ -62,12 +62,12 @@ def phrases_a_second(titles):
 
 
 def run(bench):
-    trainings, renewals = ({kind: [] for kind in SECONDS_ALLOWED} for _ in range(2))
+    trainings, renewals = ({kind: [] for kind in KINDS} for _ in range(2))
     rows = []
     for size in bench.sizes:
         home = bench.museum(size)
         home.call(prepare, seconds=None)
-        for kind in SECONDS_ALLOWED:
+        for kind in KINDS:
             note(f"Retraining and renewing the {kind} of {size:,} paintings")
             trainings[kind].append(measured(home, "retrain", kind, "--promote"))
             began = datetime.now(UTC)
@@ -75,12 +75,11 @@ def run(bench):
             assert home.count(f"suggestions_suggestions where {kind}_version = '{kind}-1'") == size
             assert home.count("suggestions_embedding") == size
             first = f"{(home.call(first_renewal, kind) - began).total_seconds():.1f} s"
-            pace = size / cost.seconds / (80_000 / SECONDS_ALLOWED[kind])
-            rows.append([kind, f"{size:,}", first, cost, f"{pace:.1f}×"])
+            rows.append([kind, f"{size:,}", first, cost, f"{size / cost.seconds:,.0f}"])
 
     table(
         "Renewing suggestions after a promotion, from the worker's start, with no picture to encode",
-        ["", "paintings", "the review queue's next", "all", "pace, against 80,000 in 2 or 20 minutes"],
+        ["", "paintings", "the review queue's next", "all", "paintings a second"],
         rows,
     )
     table(
