@@ -13,6 +13,7 @@ from statistics import median
 import numpy as np
 import pyvips
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from PIL import Image, ImageOps
 
 from annotations.accounts.models import Role, User
@@ -40,8 +41,8 @@ def run(bench):
     }
     uploads = [_mirrored(row["file"]) for row in gallery[: 2 * UPLOADS]]
     with bench.trained() as home:
-        home.call(_add_admin)
         site = home.start()
+        home.call(_add_admin)
         eventually(lambda: home.count("jobs_worker") == 2 and _is_idle(home), PATIENCE)
         speeds = [[name, *_beside_the_peer(home, rows)] for name, rows in kinds.items()]
         table("From files to suggestions", ["", "files", "a second", "float32 loop", "ratio", "mean cosine"], speeds)
@@ -140,7 +141,7 @@ def _megabytes(site):
 
 
 def _add_admin():
-    User.objects.create_user("ada", password=PASSWORD, role=Role.ADMIN)
+    User.objects.create(username="ada", role=Role.ADMIN, password=make_password(PASSWORD))
 
 
 def _enlarged(row, folder):
