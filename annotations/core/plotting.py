@@ -127,12 +127,13 @@ def _draw_bars(axes: Axes, x: np.ndarray, heights: Sequence[float], width: float
 
 
 def _label(axes: Axes, all_series: Sequence[Series], places: list[np.ndarray]) -> None:
-    named, marks = [], []
+    named: list[tuple[str, float, float]] = []
+    marks: list[tuple[float, float, float]] = []
     for series, x in zip(all_series, places, strict=True):
         named += [each for each in zip(_short(series.labels), x, series.y, strict=False) if each[0]]
         marks += zip(x, series.y, series.y, strict=True)
         marks += zip(x, series.low, series.high, strict=False)
-    axes.get_figure(root=True).draw_without_rendering()
+    axes.figure.figure.draw_without_rendering()  # which settles the layout
     labels, points = [label for label, *_point in named], np.array([point for _label, *point in named], float)
     label_points(axes, labels, points, np.array(marks, float))
 

@@ -23,7 +23,7 @@ def label_points(axes: Axes, labels: Sequence[str], points: np.ndarray, marks: n
     scale = 72 / axes.figure.dpi
     lows, highs = (axes.transData.transform(marks[:, [0, end]]) * scale for end in (1, 2))
     taken = np.hstack([lows - MARKER_RADIUS, highs + MARKER_RADIUS])
-    frame = axes.bbox.extents[None] * scale
+    frame = np.array([axes.bbox.extents]) * scale
     sides, distances = np.tile(SIDES, (len(DISTANCES), 1)), np.repeat(DISTANCES, len(SIDES))
     offsets = sides * (distances / np.linalg.norm(sides, axis=1))[:, None]
 
