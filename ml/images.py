@@ -13,6 +13,7 @@ from PIL import Image
 MAX_PIXELS = 500_000_000
 MAX_BYTES = 2 * 1024**3
 SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff"})
+SMALL_SIDE = 448  # the encoder hardly shrinks a smaller picture, and so would see JPEG's artefacts
 TILE_SIZE = 1022
 TILE_OVERLAP = 1
 
@@ -81,7 +82,7 @@ def read_picture(path: Path) -> Picture:
         return Picture(
             original.format,
             *original.size,
-            display=display.jpegsave_buffer(Q=90, keep="none"),
+            display=display.jpegsave_buffer(Q=98 if min(original.size) < SMALL_SIDE else 90, keep="none"),
             thumbnail=thumbnail.jpegsave_buffer(Q=82, keep="none"),
         )
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from ml import images
-from ml.images import DISPLAY, UnreadableImage, read_picture, write_tiles
+from ml.images import DISPLAY, UnreadableImage, decoded, read_picture, write_tiles
 
 QUADRANTS = np.array([[(200, 40, 40), (40, 160, 60)], [(50, 70, 190), (230, 220, 120)]], np.uint8)
 
@@ -190,3 +190,10 @@ def test_too_many_bytes_are_refused_unread(tmp_path):
         file.truncate(images.MAX_BYTES + 1)
     with pytest.raises(UnreadableImage, match="over the limit of 2 GB"):
         read_picture(tmp_path / "a.tif")
+
+
+def test_a_small_picture_reaches_the_encoder_almost_unchanged(tmp_path):
+    grain = np.random.default_rng(0).integers(100, 156, (224, 300, 3), np.uint8)
+    Image.fromarray(grain).save(tmp_path / "small.png")
+    shown = decoded(read_picture(tmp_path / "small.png").display)
+    assert np.abs(np.asarray(shown, int) - grain).mean() < 2

@@ -7,6 +7,7 @@ Memory is the sum of each process's own peak, which is more than is ever needed:
 import csv
 import io
 import time
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
@@ -50,7 +51,7 @@ def run(bench):
 
         with visitor.program(home, site) as program:
             wait_for_meaning(program)
-        with visitor.browser(site) as browser:
+        with closing(visitor.browser(site)) as browser:
             waits = {"idle": [_upload(home, browser, content) for content in uploads[:UPLOADS]]}
             before = home.count("suggestions_suggestions")
             home.spawn("import_collection", sheet_of(home, small[SMALL:]), log=bench.scratch / "bulk.log")
