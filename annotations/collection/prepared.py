@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import QuerySet
@@ -43,7 +43,9 @@ def prepared(build: Callable[Arguments, "QuerySet[Any, Row]"]) -> Callable[Argum
         if any(_is_many(argument) and not argument for argument in arguments):
             return []
         bound = list(map(_bound, arguments))
-        queryset, shared, sql, parameters = compiled(*(placeholder for placeholder, _value in bound), **shape)
+        queryset, shared, sql, parameters = compiled(
+            *(placeholder for placeholder, _value in bound), **cast(Any, shape)
+        )
         values = [bound[each.place][1] if isinstance(each, _Argument) else each for each in parameters]
         # Each thread has its own connection, so each call has its own compiler.
         query, compiler = copy(queryset.query), copy(shared)
