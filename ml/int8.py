@@ -48,7 +48,7 @@ class _Product(nn.Module):
         levels, steps = _in_levels(weight, _hadamard(weight.shape[1]), most)
         packed = torch.ops.onednn.qlinear_prepack(levels.round_().to(torch.int8), None)
         self._weights = packed, steps.flatten(), torch.zeros(len(weight), dtype=torch.int64), bias
-        self._output = 1.0, 0, dtype, "gelu" if gelu else "none", [], gelu
+        self._output: tuple[Any, ...] = 1.0, 0, dtype, "gelu" if gelu else "none", [], gelu
 
     def forward(self, tokens: Tensor) -> Tensor:
         return torch.ops.onednn.qlinear_pointwise(tokens, 1.0, ZERO, *self._weights, *self._output)
