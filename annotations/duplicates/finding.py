@@ -8,6 +8,7 @@ import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
+from threadpoolctl import threadpool_limits
 
 from annotations.collection.images import rendition_name
 from annotations.collection.models import Image
@@ -34,7 +35,8 @@ def compare_new_pictures(progress: Progress, seconds: float = math.inf) -> bool:
     else:
         progress = no_progress  # it is over in a moment
     while compared < embedded:
-        compared = min(_compare_from(compared), embedded)
+        with threadpool_limits(1, "blas"):  # on a busy machine, threads spend these small products waiting
+            compared = min(_compare_from(compared), embedded)
         progress(step, compared, embedded)
         if time.monotonic() > deadline:
             break

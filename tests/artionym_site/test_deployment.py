@@ -101,7 +101,7 @@ class TestEveryDatabase:
         (painting,) = import_rows(tmp_path, {"title": "Dawn", **columns})
         edit(cleo, painting, date="1665")
         assert list(Painting.objects.get(other_columns__Bay="b").other_columns) == list(columns)
-        assert Painting.objects.filter(other_columns=columns).distinct().get().other_columns == columns
+        assert Painting.objects.exclude(other_columns={}).distinct().get().other_columns == columns
         assert Revision.objects.get(after__has_key="date").painting == painting
 
     def test_finds_nothing_by_a_nul(self, db, tmp_path):

@@ -1,10 +1,11 @@
 from annotations.accounts.models import User
+from annotations.collection.history import RECORDS_AT_ONCE
 from annotations.collection.models import Painting
 from tests.helpers import eventually, picture, sheet
 from tests.simulated_raters import STORED, rate_all_at_once
 from tests.simulated_studies import simulated_study
 
-IMPORTED = 4_000
+IMPORTED = 4 * RECORDS_AT_ONCE
 
 
 def open_a_study():
