@@ -92,7 +92,8 @@ class LabelStudio:
 
     def rater(self, number):
         client = self.new_client()
-        client.event_hooks = {}
+        client.event_hooks, client.headers["Connection"] = {}, "keep-alive"
+        client.get("current-user/whoami").raise_for_status()  # its server drops many connections that open at once
 
         def rate(place):
             result = {"from_name": "rating", "to_name": "image", "type": "rating", "value": {"rating": 4}}
