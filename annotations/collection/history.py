@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.collection.bulk import among, delete_rows, insert_rows, update_records, write_rows
-from annotations.collection.indexing import index_new, reindex, reindex_tags
+from annotations.collection.indexing import index_new, reindex
 from annotations.collection.models import (
     Artist,
     Change,
@@ -146,8 +146,7 @@ class Ledger:
 
     def finish(self) -> None:
         Painting.objects.filter(pk__in=among(self._affected | self._retagged)).update(updated_at=timezone.now())
-        reindex(sorted(self._affected))
-        reindex_tags(sorted(self._retagged))
+        reindex(revised=self._affected, retagged=self._retagged)
         if self._new_pictures:
             pictures_changed.send(Painting, painting_ids=sorted(self._new_pictures))
         if self._vocabulary_changed:

@@ -18,38 +18,50 @@ _TEXTS = ("sort_title", "headline", "text")
 _NUMBERS = ("museum_id", "accession_number")
 _DETAILS = ("date", "style", "medium", "credit_line", "description", "file_name")
 
-
-def reindex(painting_ids: Iterable[int]) -> None:
-    """All but the words of their tags."""
-    for some in batched(painting_ids):
-        _store(_TEXTS, _entries({painting["pk"]: painting for painting in _indexed_fields(some)}))
+Entry = tuple[int, str, str, str]  # a painting's key, and its `_TEXTS`
 
 
-def reindex_tags(painting_ids: Iterable[int]) -> None:
-    for some in batched(painting_ids):
-        tags: dict[int, list[int]] = {pk: [] for pk in some}
-        for painting_id, tag_id in _links(some):
-            tags[painting_id].append(tag_id)
-        _store(["tags"], _tags_words(tags).items())
+def reindex(*, revised: set[int], retagged: set[int]) -> None:
+    """By the paintings' keys. Each entry is written once, and only in the part that has changed."""
+    for some in batched(sorted(revised - retagged)):
+        _store(_TEXTS, _stored_entries(some))
+    for some in batched(sorted(retagged - revised)):
+        _store(["tags"], _stored_tags_words(some).items())
+    for some in batched(sorted(revised & retagged)):
+        _store([*_TEXTS, "tags"], _joined(_stored_entries(some), _stored_tags_words(some)))
 
 
 def index_new(paintings: Mapping[int, Mapping[str, Any]], tags: Mapping[int, Collection[int]]) -> None:
     """From the values that they were just stored with, so that nothing has to be read back."""
-    texts = _tags_words(tags)
-    write_rows(SearchEntry, ["painting", *_TEXTS, "tags"], ((*entry, texts[entry[0]]) for entry in _entries(paintings)))
+    write_rows(SearchEntry, ["painting", *_TEXTS, "tags"], _joined(_entries(paintings), _tags_words(tags)))
+
+
+def _stored_entries(paintings: list[int]) -> Iterator[Entry]:
+    return _entries({painting["pk"]: painting for painting in _indexed_fields(paintings)})
+
+
+def _stored_tags_words(paintings: list[int]) -> dict[int, str]:
+    tags: dict[int, list[int]] = {pk: [] for pk in paintings}
+    for painting_id, tag_id in _links(paintings):
+        tags[painting_id].append(tag_id)
+    return _tags_words(tags)
+
+
+def _joined(entries: Iterable[Entry], tags_words: Mapping[int, str]) -> Iterator[Sequence[Any]]:
+    return ((*entry, tags_words[entry[0]]) for entry in entries)
 
 
 def _store(columns: Sequence[str], entries: Iterable[Sequence[Any]]) -> None:
     write_rows(SearchEntry, ["painting", *columns], entries, on_conflict=replacing(SearchEntry, columns))
 
 
-def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> Iterator[tuple[int, str, str, str]]:
+def _entries(paintings: Mapping[int, Mapping[str, Any]]) -> Iterator[Entry]:
     """Each is made as it is taken, so that PostgreSQL indexes the earlier ones meanwhile."""
     spellings: dict[int | None, str] = defaultdict(str)
     for pk, merged_into, name in _spellings({p["artist_id"] for p in paintings.values() if p.get("artist_id")}):
         spellings[merged_into or pk] += _searchable([name])
 
-    def entry(pk: int, painting: Mapping[str, Any]) -> tuple[int, str, str, str]:
+    def entry(pk: int, painting: Mapping[str, Any]) -> Entry:
         titles = [title["text"] for title in painting.get("titles", ())]
         headline = _searchable([*titles, *map(painting.get, _NUMBERS)])
         rest = spellings[painting.get("artist_id")] + _searchable(map(painting.get, _DETAILS))

@@ -217,10 +217,13 @@ class SearchEntry(models.Model):
     """
 
     painting = models.OneToOneField(Painting, models.CASCADE, primary_key=True, related_name="search")
-    sort_title = models.CharField(max_length=100, db_index=True)
+    sort_title = models.CharField(max_length=100)
     headline = models.TextField()  # titles and ids, whose matches come first
     text = models.TextField()
     tags = models.TextField(default="")  # apart from `text`, since one rename or merge changes thousands
+
+    class Meta:
+        indexes = [models.Index(fields=["sort_title"], name="search_by_title")]
 
     def __str__(self) -> str:
         return self.headline

@@ -38,6 +38,10 @@ class Migration(migrations.Migration):
     dependencies = [("collection", "0004_fewer_indexes")]
 
     operations = [
+        migrations.AlterField(model_name="searchentry", name="sort_title", field=models.CharField(max_length=100)),
+        migrations.AddIndex(
+            model_name="searchentry", index=models.Index(fields=["sort_title"], name="search_by_title")
+        ),
         migrations.AddIndex(
             model_name="painting",
             index=models.Index(
