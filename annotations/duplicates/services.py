@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotations.accounts.models import User
+from annotations.collection import bulk
 from annotations.collection.models import Change, Painting, PaintingQuerySet
 from annotations.collection.services import set_deleted
-from annotations.core.batches import batched
 from annotations.core.errors import Refusal
 from annotations.duplicates.models import Distinction
 
@@ -41,4 +41,4 @@ def take_back(*, distinction_id: int) -> None:
 
 
 def _found(paintings: PaintingQuerySet, ids: set[int]) -> set[int]:
-    return {pk for some in batched(ids) for pk in paintings.filter(pk__in=some).values_list("pk", flat=True)}
+    return set(paintings.filter(pk__in=bulk.among(ids)).values_list("pk", flat=True))

@@ -2,16 +2,16 @@ from typing import Any
 
 from django import forms
 
-from annotations.review.forms.fields import MAX_ID
+from annotations.review.forms.fields import MAX_ID, IdsField
 
 
-class _SpacedIdsField(forms.Field):
+class _SpacedIdsField(IdsField):
     """In one value, since a group may have more paintings than a form may have fields."""
 
     widget = forms.HiddenInput
 
     def to_python(self, value: Any) -> list[int]:
-        return list(map(forms.IntegerField(min_value=1, max_value=MAX_ID).clean, (value or "").split()))
+        return super().to_python((value or "").split())
 
 
 class GroupForm(forms.Form):

@@ -90,7 +90,7 @@ class TagsField(LinesField):
 
 
 class IdsField(forms.Field):
-    widget = forms.MultipleHiddenInput
+    widget: type[forms.Widget] = forms.MultipleHiddenInput
 
     def to_python(self, value: Any) -> list[int]:
         return [forms.IntegerField(min_value=1, max_value=MAX_ID).clean(item) for item in value or []]

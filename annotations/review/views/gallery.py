@@ -3,10 +3,10 @@ from django.shortcuts import redirect, render
 
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
-from annotations.collection.cards import cards_of
+from annotations.collection.cards import page_of_cards
 from annotations.collection.completion import artist_names, tag_labels
 from annotations.collection.models import Painting
-from annotations.core.http import page_of, typed_query
+from annotations.core.http import typed_query
 from annotations.review.filters import PaintingFilter
 
 PAINTINGS_PER_PAGE = 48
@@ -19,8 +19,7 @@ def home(request: UserRequest) -> HttpResponse:
 
 def gallery(request: UserRequest) -> HttpResponse:
     filters = PaintingFilter(request.GET, Painting.objects.all())
-    page = page_of(request, filters.qs.values_list("pk", flat=True), PAINTINGS_PER_PAGE)
-    page.object_list = cards_of(list(page))
+    page = page_of_cards(request, filters.qs, PAINTINGS_PER_PAGE)
     filters.form.order_fields(["q", "meaning"])  # only now, since filters apply in their fields' order
     context = {
         "form": filters.form,

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest, open_to
 from annotations.accounts.models import Role
-from annotations.collection.cards import cards_of
+from annotations.collection.cards import page_of_cards
 from annotations.collection.search import search
 from annotations.core.errors import Refusal
 from annotations.core.http import page_of, refusals_shown, reload_when, typed_query
@@ -112,8 +112,7 @@ def pick(request: UserRequest, study: Study) -> HttpResponse:
         among, illustrated()
     )
     paintings = search(paintings, query) if query else paintings.order_by("pk")
-    page = page_of(request, paintings.values_list("pk", flat=True), PAINTINGS_PER_PAGE)
-    page.object_list = cards_of(list(page))
+    page = page_of_cards(request, paintings, PAINTINGS_PER_PAGE)
     context = {
         "study": study,
         "query": query,
