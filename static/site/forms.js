@@ -62,3 +62,13 @@ document.addEventListener("input", ({ target }) => {
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedEntries && performance.now() - submittedAt > PATIENCE_MS) event.preventDefault();
 });
+
+// A page that waits for a worker reloads itself, which would cancel a click on its way. If that click leads to no new
+// page, as with a download, a later answer reloads it.
+const LEAVING_MS = 5000;
+let leftAt = -Infinity;
+addEventListener("beforeunload", () => (leftAt = performance.now()));
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const wouldReload = event.detail.xhr.getResponseHeader("HX-Refresh");
+  if (wouldReload && performance.now() - leftAt < LEAVING_MS) event.preventDefault();
+});

@@ -124,6 +124,8 @@ def test_pages_are_accessible_and_fit_in_light_and_dark_and_on_a_phone(site, joi
         page.set_viewport_size({"width": width, "height": 800})
         for url in urls:
             page.goto(url)
+            expect(page.get_by_text("Ranking the collection")).to_have_count(0)
+            page.wait_for_load_state()
             faults += [(scheme, *fault) for fault in faults_of(page)]
     assert faults == []
 

@@ -32,6 +32,7 @@ def test_discover_approve_merge_and_undo(home, tmp_path, join):
     expect(boat).to_contain_text(f"“sailing boat” is in the vocabulary, and awaits review on {boats} paintings.")
     boat.get_by_role("link", name="Review them").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("sailing boat")
+    expect(page.locator(".card").first).to_be_visible()
     page.goto(f"{site.url}/review/{next(row['id'] for row in rows if 'boat' in row['description']) + 1}/")
     expect(page.locator(".tag-choice", has_text="sailing boat")).to_contain_text("There is a boat in it.")
 

@@ -66,7 +66,7 @@ def test_from_upload_to_an_accepted_title_and_tag(join, tmp_path):
         assert re.search("sail|boat|ship|sea", tag)
         for key in ("1", "a", "Enter"):
             page.keyboard.press(key)
-        page.wait_for_url(re.compile("/review/(2/)?$"))
+        page.wait_for_url("**/review/2/")
 
         page.goto(f"{site.url}/paintings/1/")
         expect(page.get_by_role("heading", level=1)).to_have_text(titles[0])
