@@ -1,8 +1,11 @@
+from functools import cache
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotations.collection.census import census
 from annotations.collection.prepared import prepared
 from annotations.collection.provenance import Origin, Provenance
 from ml.engines import Subject
@@ -98,12 +101,25 @@ class PaintingQuerySet(models.QuerySet["Painting"]):
     def present(self) -> "PaintingQuerySet":
         return self.filter(deleted=False)
 
+    def count(self) -> int:
+        """From the census, if these are simply all that are present."""
+        query = self.query
+        is_plain = not (query.is_sliced or query.distinct or query.combinator or query.annotations)
+        if is_plain and len(query.alias_map) == 1 and query.where == _only_present():
+            return census().present
+        return super().count()
+
     def restorable(self) -> "PaintingQuerySet":
         return self.filter(deleted=True, withdrawn=False)
 
     def for_cards(self) -> "PaintingQuerySet":
         shown = ("titles", "date", "museum_id", "accession_number", "file_name", "restricted", "reviewed")
         return self.select_related("image", "artist").only(*shown, "image", "artist")
+
+
+@cache
+def _only_present() -> object:
+    return Painting.objects.present().query.where
 
 
 def changed_here(key: str) -> models.Q:

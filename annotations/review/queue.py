@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
-from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery, Value
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,7 +15,6 @@ from annotations.collection.undo import undo
 from annotations.core.errors import Refusal
 from annotations.review.models import Hold, Order, Preference, Skip
 from annotations.suggestions.models import Suggestions
-from annotations.suggestions.pipeline import illustrated
 
 HOLD_TIME = timedelta(minutes=15)
 _HIGHEST_FIRST = {Order.CERTAIN: "-certainty", Order.INFORMATIVE: "-informativeness"}
@@ -31,7 +30,7 @@ def skipped_by(user: User) -> PaintingQuerySet:
     return awaiting_review().filter(skips__user=user)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def next_painting(*, user: User) -> Painting | None:
     """Her own hold first, then a free painting, and last one that a colleague has merely preloaded."""
     now = timezone.now()
@@ -77,10 +76,6 @@ def forget_skips(*, user: User) -> None:
 
 def last_decision(user: User) -> Revision | None:
     return first(_last_decision(user.pk))
-
-
-def left_to_review() -> int:
-    return _left()[0]
 
 
 @transaction.atomic
@@ -155,8 +150,3 @@ def _last_decision(user: int) -> QuerySet[Revision]:
     standing = Revision.objects.filter(undone=False)
     reviews = Change.objects.filter(Exists(standing.filter(change=OuterRef("pk"))), user=user, action=Action.REVIEW)
     return standing.filter(change=reviews.order_by("-pk").values("pk")[:1]).select_related("change", "painting")
-
-
-@prepared
-def _left() -> QuerySet[Painting, int]:
-    return illustrated().filter(reviewed=False).values_list(Func(Value(1), function="COUNT"), flat=True)

@@ -19,6 +19,7 @@ from django.db import connection
 from django.test import Client
 
 from annotations.accounts.models import User
+from annotations.collection.census import census
 from annotations.collection.models import Change, Painting
 from annotations.collection.search import search
 from annotations.core.errors import Refusal
@@ -39,6 +40,7 @@ def everything_stored():
         for model in apps.get_models(include_auto_created=True)
         if model._meta.app_label != "sessions"
     }
+    rows["census"] = census()
     return rows | {name: hashlib.sha256(default_storage.open(name).read()).hexdigest() for name in files.stored_names()}
 
 
@@ -147,6 +149,7 @@ def test_a_backup_of_an_earlier_release_is_migrated_as_it_is_restored(new_home, 
     new_home("old", on_servers=False).call(back_up_the_first_release, tmp_path / "old.zip")
     (home := new_home("new")).succeeds("restore", tmp_path / "old.zip")
     assert home.call(found_by, "pearl") == [("old", " pearl |")]
+    assert home.call(census) == (1, 0)
     home.succeeds("migrate", "--check")
 
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import UserRequest
+from annotations.collection.census import census
 from annotations.collection.differences import described
 from annotations.collection.history import StaleEdit
 from annotations.collection.models import Painting
@@ -84,7 +85,7 @@ def _page(
         "conflict": conflict,
         "theirs": [(d.field, d.after) for d in described([conflict.revision])[0][1]] if conflict else [],
         "last_decision": queue.last_decision(request.user),
-        "left": queue.left_to_review(),
+        "left": census().to_review,
     }
     return render(request, "review/queue.html", context, status=409 if conflict else 200)
 
