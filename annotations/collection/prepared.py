@@ -16,6 +16,7 @@ from annotations.collection.bulk import among
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
+FEW_KEYS = 100  # PostgreSQL's kept plan expects a handful, and may be ruinous for thousands
 _STORABLE_NUMBERS = range(-(2**63), 2**63)
 
 
@@ -50,7 +51,8 @@ def prepared(build: Callable[Arguments, "QuerySet[Any, Row]"]) -> Callable[Argum
         # Each thread has its own connection, so each call has its own compiler.
         query, compiler = copy(queryset.query), copy(shared)
         compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: (sql, values)
+        found = _fetched(compiler.connection, sql, values)
+        compiler.execute_sql = lambda *args, **kwargs: [found]
         query.get_compiler = lambda *args, **kwargs: compiler
         return list(queryset._iterable_class(QuerySet(queryset.model, query)))
 
@@ -59,6 +61,13 @@ def prepared(build: Callable[Arguments, "QuerySet[Any, Row]"]) -> Callable[Argum
 
 def first(rows: list[Row]) -> Row | None:
     return rows[0] if rows else None
+
+
+def _fetched(database: Any, sql: str, values: list[Any]) -> list[tuple[Any, ...]]:
+    keeps_plan = database.vendor == "postgresql" and all(len(v) <= FEW_KEYS for v in values if isinstance(v, list))
+    with database.replaying_cursor() if keeps_plan else database.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchall()
 
 
 def _is_many(argument: object) -> bool:

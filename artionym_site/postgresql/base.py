@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
+from django.db.backends.utils import CursorWrapper
 from django.db.models import JSONField
 from django.db.models.fields.json import HasKey
 from django.db.models.sql.compiler import SQLCompiler
@@ -49,6 +50,9 @@ class DatabaseOperations(operations.DatabaseOperations):
     def adapt_json_value(self, value: Any, encoder: Any) -> Any:
         return json.dumps(value, cls=encoder)  # untyped, so that it suits both `json` and `jsonb`
 
+    def last_executed_query(self, cursor: Any, sql: str, params: Any) -> str:
+        return super().last_executed_query(cursor, sql, params) or sql  # psycopg keeps none of a replayed one
+
     def lookup_cast(self, lookup_type: str, internal_type: str | None = None) -> str:
         cast = super().lookup_cast(lookup_type, internal_type)
         return cast % "%s::jsonb" if internal_type == "JSONField" else cast
@@ -61,6 +65,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
+        connection.prepare_threshold = 0  # heeded by `replaying_cursor` alone
         connection.adapters.register_loader("json", TextLoader)  # Django parses it
         connection.adapters.register_dumper(str, _StrDumper)
         return connection
@@ -68,6 +73,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def init_connection_state(self) -> None:
         super().init_connection_state()
         self.connection.execute("SET jit = off")  # compiling takes longer than any query here gains by it
+        self.connection.execute("SET plan_cache_mode = force_generic_plan")  # or it plans each list of keys anew
+
+    def replaying_cursor(self) -> CursorWrapper:
+        """The server keeps the plan of each of its queries, whatever the values, until it next analyses the tables."""
+        cursor = self.cursor()
+        cursor.cursor = base.ServerBindingCursor(self.connection)  # type: ignore[attr-defined]
+        return cursor
 
     def set_autocommit(self, autocommit: bool, *args: Any, **kwargs: Any) -> None:
         """Transactions take turns, so that what one has read still holds when it writes. Reading never waits."""

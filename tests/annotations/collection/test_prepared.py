@@ -1,12 +1,14 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.collection.models import Painting
-from annotations.collection.prepared import prepared
+from annotations.collection.prepared import FEW_KEYS, prepared
 from tests.helpers import import_rows
 
 IDS = ["p0", "p1", "p2", "p3", "p4"]
@@ -41,3 +43,14 @@ def test_each_call_reads_the_database_anew(paintings):
     Painting.objects.update(date="1665")
     assert dates(paintings[0].pk) == ["1665"]
     assert dates(10**30) == []
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="only PostgreSQL plans on a server")
+@pytest.mark.parametrize(("how_many", "replays"), [(FEW_KEYS, [(3,)]), (FEW_KEYS + 1, [])])
+def test_a_plan_is_kept_for_a_few_keys_only(db, how_many, replays):
+    marked = prepared(lambda ids: Painting.objects.filter(museum_id__in=ids).values(**{f"of_{how_many}": F("pk")}))
+    for _call in range(3):
+        marked(list(map(str, range(how_many))))
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT generic_plans FROM pg_prepared_statements WHERE statement ~ %s", [f"of_{how_many}"])
+        assert cursor.fetchall() == replays
