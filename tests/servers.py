@@ -79,6 +79,9 @@ class PostgreSQL(Server):
         self._as_owner(f"CREATE DATABASE {name} OWNER museum")
         return f"postgresql://museum:{self.password}@127.0.0.1:{self.port}/{name}"
 
+    def settle(self):
+        self._as_owner("CHECKPOINT")
+
     def _as_owner(self, sql):
         place = {"host": str(self.folder), "port": self.port, "dbname": "postgres"}
         with psycopg.connect(**place, user="owner", autocommit=True) as connection:

@@ -35,6 +35,7 @@ class Bench:
         """The same in a new database of a `PostgreSQL` server."""
         home = self.empty_home(f"museum-{size}-{time.monotonic_ns()}", DATABASE_URL=server.new_database())
         self._build_museum(home, size)
+        server.settle()  # or it would be writing the museum out while pages are timed
         return home
 
     def trained(self):

@@ -3,6 +3,7 @@
 import html
 import json
 import math
+import os
 import random
 import re
 import threading
@@ -71,6 +72,7 @@ def run(bench):
 
 
 def _tasks(site, size, page_size, words, answers_of_each):
+    os.sync()  # what was written to set it up
     paintings = iter(random.Random(0).sample(range(1, size), 100))
     return {
         "the first page, ms": median_milliseconds(partial(site.page, 1)),
