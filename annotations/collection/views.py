@@ -11,6 +11,7 @@ from django.utils.cache import patch_cache_control
 from annotations.collection import images
 from annotations.collection.models import Image
 from annotations.collection.tasks import cut_tiles
+from annotations.jobs.models import Priority
 from annotations.jobs.services import ask_worker
 from ml.images import TILE_OVERLAP, TILE_SIZE
 
@@ -34,7 +35,8 @@ def zoom(request: HttpRequest, sha256: str) -> JsonResponse:
     if not images.has_tiles(image):
         if not default_storage.exists(images.original_name(image)):
             raise Http404
-        return JsonResponse({"trouble": ask_worker(cut_tiles, sha256=sha256)}, status=202)
+        trouble = ask_worker(cut_tiles, priority=Priority.SOON, sha256=sha256)  # so as not to hold up an upload
+        return JsonResponse({"trouble": trouble}, status=202)
     description = {
         "xmlns": "http://schemas.microsoft.com/deepzoom/2008",
         "Url": request.path,

@@ -15,8 +15,9 @@ _LONG_AGO = Now() - SILENCE_BEFORE_DEAD
 class Priority(models.IntegerChoices):
     URGENT = 0  # someone is looking at a page that waits for it
     NORMAL = 1
-    BULK = 2
-    IDLE = 3  # improves on what is there already
+    SOON = 2  # a page waits for it, but has something to show meanwhile
+    BULK = 3
+    IDLE = 4  # improves on what is there already
 
 
 class Status(models.TextChoices):

@@ -38,11 +38,11 @@ def enqueue_once(kind: JobKind, *, priority: Priority, **arguments: Any) -> None
         enqueue(kind, [(arguments, 1)], priority=priority)
 
 
-def ask_worker(kind: JobKind, **arguments: Any) -> str:
+def ask_worker(kind: JobKind, *, priority: Priority = Priority.URGENT, **arguments: Any) -> str:
     """Returns what holds the job up, if anything. A waiting page asks again and again, but queues it only once."""
     job = jobs_of(kind).not_done().filter(arguments=arguments).first()
     if job is None:
-        enqueue_once(kind, priority=Priority.URGENT, **arguments)
+        enqueue_once(kind, priority=priority, **arguments)
     return (job and job.error) or ("" if Worker.objects.alive().exists() else _("No worker is running."))
 
 

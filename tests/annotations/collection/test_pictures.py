@@ -8,7 +8,9 @@ from PIL import Image
 from annotations.collection.images import original_name
 from annotations.collection.models import Painting
 from annotations.jobs.models import Job
-from tests.helpers import command, picture, run_jobs
+from annotations.jobs.runner import Runner
+from annotations.suggestions.pipeline import PICTURES_AT_ONCE
+from tests.helpers import command, import_rows, picture, run_jobs
 
 
 def body(response):
@@ -43,6 +45,14 @@ def test_zoom_reaches_every_pixel_of_the_original(cleo, tmp_path):
     corner = Image.open(io.BytesIO(body(cleo.client.get(f"{zoom['Url']}12/2_1.jpg"))))
     assert corner.size == (3000 - 2 * zoom["TileSize"] + 1, 1500 - zoom["TileSize"] + 1)
     assert cleo.client.get(f"{zoom['Url']}12/3_1.jpg").status_code == 404
+
+
+def test_tiles_are_cut_after_a_later_upload_and_before_an_earlier_import(cleo, tmp_path):
+    paintings = import_rows(tmp_path, *({"colour": (number, 0, 0)} for number in range(PICTURES_AT_ONCE + 1)))
+    cleo.client.get(reverse("images:zoom", args=[paintings[0].image.sha256]))
+    (upload,) = import_rows(tmp_path, {"id": "upload", "colour": "teal"})
+    first, second = (Runner().claim() for _job in range(2))
+    assert (first.arguments, second.batch.kind) == ({"painting_ids": [upload.pk]}, "tiles")
 
 
 def test_zooming_a_lost_or_damaged_original_says_so(cleo, tmp_path):
