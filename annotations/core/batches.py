@@ -4,7 +4,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-IDS_PER_QUERY = 900  # SQLite may be built to take no more than 999 parameters
+IDS_PER_QUERY = 900  # within the 999 parameters that Django counts on from SQLite
 
 
 def batched(items: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:

@@ -11,7 +11,9 @@ class Paginator(paginator.Paginator):
         page = super().page(number)
         start, end = page.start_index() - 1, page.end_index()
         if isinstance(self.object_list, QuerySet) and start > self.count / 2 and _has_one_order(self.object_list):
-            page.object_list = list(self.object_list.reverse()[self.count - end : self.count - start])[::-1]
+            backwards = list(self.object_list.reverse()[self.count - end : self.count - start])
+            if self.object_list.count() == self.count:  # or the end has moved meanwhile, and rows would be missed
+                page.object_list = backwards[::-1]
         return page
 
 

@@ -19,3 +19,12 @@ def paintings(db, tmp_path):
 def test_the_pages_hold_every_row_once_and_in_order(paintings, order, size):
     rows = Painting.objects.order_by(*order)
     assert [row for page in Paginator(rows.all(), size) for row in page] == list(rows)
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_late_page_skips_nothing_when_rows_arrive_between_counting_and_reading(paintings, tmp_path, order):
+    rows = Painting.objects.order_by(*order)
+    before, pages = list(rows.all())[6:9], Paginator(rows.all(), 3)
+    assert pages.count == 11
+    import_rows(tmp_path, *({"id": f"late-{number}", "date": "9"} for number in range(4)))
+    assert list(pages.page(3)) in (before, list(rows.all())[6:9])
