@@ -75,7 +75,6 @@ class Encoder:
         model = _model_without("text_model", folder)
         with loading(folder):
             self._processor = AutoImageProcessor.from_pretrained(folder)
-        self.side: int = model.config.vision_config.image_size
         self._quickest = (self._in_int8(model) if has_fast_int8() else None) or self._unrounded
 
     def embed_pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
@@ -91,7 +90,8 @@ class Encoder:
         return self._phrase_encoder.embed_phrases(phrases)
 
     def patches(self, picture: Image.Image) -> Patches:
-        model, size = self._unrounded, (self.side, self.side)
+        model = self._unrounded
+        size = (model.config.vision_config.image_size,) * 2
         # Squares, since some encoders would crop anything else.
         squares = [section.resize(size, self._processor.resample) for section in _sections(picture)]
         grey = Image.new("RGB", size, "grey")
@@ -116,7 +116,7 @@ class Encoder:
     @torch.no_grad()
     def _in_int8(self, model: Any) -> Any | None:
         """None for a model that rounding harms, since any may be configured."""
-        trial = [_trial_picture(self.side)]
+        trial = [_trial_picture()]
         exact = self._features(model, trial)
         quantize(model.vision_model, fast_dtype())
         for weights in model.parameters():  # copied, so that the pages of their file are let go
@@ -145,9 +145,9 @@ def _model_without(tower: str, folder: Path) -> Any:
     return model
 
 
-def _trial_picture(side: int) -> Image.Image:
+def _trial_picture() -> Image.Image:
     specks = np.random.default_rng(0).integers(256, size=(12, 12, 3), dtype=np.uint8)
-    return Image.fromarray(specks).resize((side, side), Image.Resampling.BICUBIC)
+    return Image.fromarray(specks).resize((224, 224), Image.Resampling.BICUBIC)
 
 
 def _sections(image: Image.Image) -> list[Image.Image]:

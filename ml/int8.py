@@ -15,7 +15,7 @@ from transformers import AttentionInterface
 
 from ml.devices import has_wide_int8_sums
 
-LAYERS = {"CLIPEncoderLayer", "Siglip2EncoderLayer", "SiglipEncoderLayer"}  # which all have the same parts
+LAYERS = {"CLIPEncoderLayer", "SiglipEncoderLayer"}  # which have the same parts, and no padding to mask
 BLOCK = 64  # channels that are turned together
 LEVELS = 126  # on each side of zero, with one to spare, since bfloat16 may round up
 ZERO = 128  # of the inputs: on signed ones, oneDNN is thousands of times slower

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from transformers import Siglip2Config, Siglip2ImageProcessor, Siglip2Model
 
 from ml import encoders, int8
 from ml.devices import has_fast_int8
@@ -64,6 +65,17 @@ def test_int8_is_used_unless_it_harms_the_model_and_never_for_gradients(tmp_path
     patches = rounding.patches(pictures[0])
     features = patches.features[None].requires_grad_()
     assert torch.autograd.grad(patches.embed(features)[0, 0], features)[0].any()
+
+
+def test_an_encoder_that_keeps_each_pictures_proportions_ignores_their_padding(tmp_path):
+    torch.manual_seed(0)
+    tower = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+    model = Siglip2Model(Siglip2Config(text_config=tower, vision_config=tower | {"num_patches": 16})).eval()
+    processor, pictures = Siglip2ImageProcessor(max_num_patches=16), [stripes("red", "blue"), stripes("gold", side=18)]
+    for part in (model, processor):
+        part.save_pretrained(tmp_path)
+    exact = model.get_image_features(**processor(pictures, return_tensors="pt")).pooler_output.detach().numpy()
+    assert np.vecdot(Encoder(tmp_path).embed_pictures(pictures), unit(exact)).min() > 0.999
 
 
 def test_the_pooling_head_does_not_copy_its_weights_for_each_patch(encoder):

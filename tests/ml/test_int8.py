@@ -6,7 +6,7 @@ from torch.nn.functional import cosine_similarity
 from transformers import CLIPVisionConfig, CLIPVisionModel, SiglipVisionConfig, SiglipVisionModel
 
 from ml import int8
-from ml.devices import fast_dtype, has_fast_int8
+from ml.devices import fast_dtype, has_fast_int8, has_wide_int8_sums
 
 pytestmark = pytest.mark.skipif(not has_fast_int8(), reason="this device does not compute in int8")
 
@@ -36,16 +36,18 @@ def rounded(tower, dtype):
 
 @pytest.mark.parametrize("dtype", [torch.float32, fast_dtype()])
 @pytest.mark.parametrize("name", TOWERS)
-def test_turning_saves_what_plain_rounding_would_lose(name, dtype, monkeypatch):
+@pytest.mark.parametrize("is_wide", sorted({False, has_wide_int8_sums()}))
+def test_turning_saves_what_plain_rounding_would_lose(is_wide, name, dtype, monkeypatch):
+    monkeypatch.setattr(int8, "has_wide_int8_sums", lambda: is_wide)
     tower, pictures = with_outliers(name), torch.randn(4, 3, 32, 32)
     exact = tower(pictures).last_hidden_state
 
     def loss():
         return 1 - cosine_similarity(rounded(tower, dtype)(pictures), exact, dim=-1).mean()
 
-    assert 0 < (turned := loss()) < 0.005
+    assert 0 < (turned := loss()) < (0.005 if is_wide else 0.02)  # half the levels, four times the loss
     monkeypatch.setattr(int8, "BLOCK", 1)
-    assert loss() > 5 * turned
+    assert loss() > (5 if is_wide else 2) * turned
 
 
 def test_a_picture_is_not_affected_by_its_batch():
