@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from annotations.collection.images import rendition_name
 from annotations.collection.models import Painting
+from annotations.collection.undo import undo
 from annotations.duplicates import finding, tasks
 from annotations.duplicates.groups import duplicate_groups
 from annotations.duplicates.services import tell_apart
@@ -21,7 +22,7 @@ from annotations.training.splits import assign_splits, placed
 from ml.progress import no_progress
 from ml.vectors import unit
 from tests.annotations.api.calling import Caller
-from tests.helpers import import_sheet, run_jobs
+from tests.helpers import import_sheet, last_revisions, run_jobs
 from tests.small_museum import patterned
 
 LIST = "/paintings/duplicates/"
@@ -123,6 +124,16 @@ def test_different_works_are_remembered_until_another_copy_comes(add, cleo):
     add("d 1 256")
     run_jobs()
     assert listed() == ["a b c d"]
+
+
+def test_paintings_whose_import_was_undone_have_no_link_among_the_different_works(add, cleo):
+    kept = add("a 1 128", "b 1 128")
+    (gone,) = add("c 1 128")
+    undone = last_revisions()
+    tell_apart(by=cleo, among=[each.pk for each in kept], apart=[gone.pk])
+    undo(by=cleo, revisions=undone)
+    page = cleo.client.get(f"{LIST}different/").text
+    assert [f'href="{each.get_absolute_url()}"' in page for each in (*kept, gone)] == [True, True, False]
 
 
 def test_a_painting_stays_listed_while_any_other_is_not_told_from_it(add, cleo):
