@@ -26,12 +26,14 @@ from annotations.exchange.formats.pages import MAX_SHEET_BYTES, ROWS_ABOVE_HEADI
 from annotations.exchange.formats.worksheets import Merges, Reader
 from annotations.exchange.scratch import scratch_folder
 
-MAX_CELL_LENGTH = 32_767
+MAX_CELL_LENGTH = 32_767  # in UTF-16, where an emoji counts twice
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError, ValueError)
 _WORKSHEET = "xl/worksheets/sheet1.xml"
 _NO_ROWS = re.compile("<sheetData ?/>|<sheetData></sheetData>")
 # What XML cannot hold is written as _x001F_, and so is the underscore of text that looks like such an escape.
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+# To LibreOffice, the middle of scan_x2_final.jpg does.
+_NOT_IN_XML = "\x00-\x08\x0b-\x1f\ufffe\uffff"
+_NEEDS_ESCAPE = re.compile(f"[{_NOT_IN_XML}]|_(?=x[0-9A-Fa-f]{{1,4}}[_{_NOT_IN_XML}])")
 
 
 @contextmanager
@@ -116,11 +118,16 @@ def _as_xml(headings: list[str], rows: Iterable[Row], heading_style: int, cell_s
     for number, row in enumerate(chain([dict(zip(headings, headings, strict=True))], rows), start=1):
         cells = zip(letters, map(row.get, headings), strict=True)
         texts = {letter: _NEEDS_ESCAPE.sub(_escape, cell_text(cell)) for letter, cell in cells if cell}
-        if number > MAX_ROW or max(map(len, texts.values()), default=0) > MAX_CELL_LENGTH:
+        if number > MAX_ROW or _overflows_a_cell(texts.values()):
             raise Refusal(_("Row %(row)s does not fit into a worksheet. Export as CSV instead.") % {"row": number})
         rest = f'{number}" s="{cell_style if number > 1 else heading_style}" t="inlineStr"><is><t xml:space="preserve">'
         content = "".join([f'<c r="{letter}{rest}{escape(text, False)}</t></is></c>' for letter, text in texts.items()])
         yield f'<row r="{number}">{content}</row>'
+
+
+def _overflows_a_cell(texts: Iterable[str]) -> bool:
+    long = (text for text in texts if len(text) > MAX_CELL_LENGTH // 2)
+    return any(len(text.encode("utf-16-le")) // 2 > MAX_CELL_LENGTH for text in long)
 
 
 def _escape(match: re.Match[str]) -> str:

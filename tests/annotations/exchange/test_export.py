@@ -1,4 +1,5 @@
 import json
+from zipfile import ZipFile
 
 import pytest
 from django.core.management import CommandError
@@ -134,6 +135,19 @@ def test_an_export_that_cannot_be_made_says_why_and_leaves_the_old_file(tmp_path
     with pytest.raises(CommandError, match=cause):
         command("export_collection", "--output", output, *options)
     assert output.read_text() == "old"
+
+
+def test_a_workbook_escapes_what_libreoffice_would_take_for_a_control_character(tmp_path):
+    import_rows(tmp_path, {"title": "scan_x2_final"})
+    assert exported(tmp_path / "out.xlsx")[0]["title"] == "scan_x2_final"
+    assert b"scan_x005F_x2_final" in ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml")
+
+
+def test_an_emoji_takes_two_places_of_a_worksheets_cell(tmp_path):
+    import_rows(tmp_path, {"title": "Sunflowers"})
+    Painting.objects.update(description="🌻" * 2**14)
+    with pytest.raises(CommandError, match="Row 2 does not fit"):
+        exported(tmp_path / "out.xlsx")
 
 
 def test_a_zip_file_says_that_it_has_restricted_pictures(tmp_path):

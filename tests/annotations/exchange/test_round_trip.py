@@ -26,7 +26,8 @@ pytestmark = pytest.mark.django_db
 FORMATS = ["csv", "xlsx", "jsonl"]
 AWKWARD = [
     *"=+-@'\"|;,\\\t\n\x1f\uffff\u202e{}<&é日😀",
-    *["=SUM(1+1)", '="007"', "75.40", "1E5", "#N/A", "TRUE", "_x000D_", "_x005F", "\\|", "a; b", "id", "<r>a</r>"],
+    *["=SUM(1+1)", '="007"', "75.40", "1E5", "#N/A", "TRUE", "_x000D_", "_x005F", "_x2_", "\\|", "a; b", "id"],
+    "<r>a</r>",
 ]
 texts = st.lists(st.sampled_from(AWKWARD) | st.characters(exclude_categories=["Cs"]), max_size=4).map("".join)
 lines, names = texts.map(one_line), texts.map(one_line).filter(bool)
