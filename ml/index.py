@@ -1,6 +1,7 @@
-"""Compares one vector with a whole collection's, in a quarter of the memory that float32 would take."""
+"""Compares one vector with a whole collection's, which stay in a file, so that the system may cache or drop them."""
 
 from collections.abc import Sequence
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,10 @@ ROWS_AT_ONCE = 256  # their float32 copy fits the processor's cache, and each th
 class VectorIndex:
     """Rows are rounded to 8 bits, which moves a cosine by about 0.001."""
 
-    def __init__(self) -> None:
+    def __init__(self, empty_file: IO[bytes]) -> None:
         self.keys: NDArray[np.int64] = np.empty(0, np.int64)
         self._scales: Vectors = np.empty(0, np.float32)
-        self._blocks: list[NDArray[np.int8]] = []
+        self._file = empty_file
         self._sum: Vectors = np.zeros(1, np.float32)
 
     @property
@@ -26,9 +27,9 @@ class VectorIndex:
     def add(self, keys: Sequence[int], vectors: Vectors) -> None:
         scales = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
         rows = np.rint(vectors / scales[:, None]).astype(np.int8)
-        if self._blocks and len(self._blocks[-1]) + len(rows) <= ROWS_AT_ONCE:
-            rows = np.concatenate([self._blocks.pop(), rows])
-        self._blocks.append(rows)
+        self._file.seek(len(self.keys) * vectors.shape[1])  # over whatever a failed write has left
+        self._file.write(rows.tobytes())
+        self._file.flush()
         self._sum = self._sum + vectors.sum(axis=0)
         self._scales = np.concatenate([self._scales, scales])
         self.keys = np.concatenate([self.keys, keys])
@@ -47,10 +48,12 @@ class VectorIndex:
 
     def _cosines(self, queries: Vectors, rows: int) -> Vectors:
         """With so many of the first rows."""
-        cosines, first = np.empty((*queries.shape[:-1], rows), np.float32), 0
-        for block in self._blocks:
-            if first < rows:
-                cosines[..., first : first + len(block)] = queries @ block[: rows - first].astype(np.float32).T
-            first += len(block)
+        *leading, width = queries.shape
+        cosines = np.empty((*leading, rows), np.float32)
+        self._file.seek(0)
+        for first in range(0, rows, ROWS_AT_ONCE):
+            count = min(ROWS_AT_ONCE, rows - first)
+            block = np.frombuffer(self._file.read(count * width), np.int8).reshape(count, width)
+            cosines[..., first : first + count] = queries @ block.astype(np.float32).T
         cosines *= self._scales[:rows]
         return cosines

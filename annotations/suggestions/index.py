@@ -1,10 +1,13 @@
 """This process's copy of all the stored picture vectors."""
 
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import lru_cache
+from tempfile import TemporaryFile
+
+from django.conf import settings
 
 from annotations.suggestions import embeddings
 from ml.index import ROWS_AT_ONCE, VectorIndex
@@ -12,10 +15,11 @@ from ml.index import ROWS_AT_ONCE, VectorIndex
 _lock = threading.Lock()
 
 
-@dataclass
 class _Copy:
-    index: VectorIndex = field(default_factory=VectorIndex)
-    last_embedding_id: int = 0
+    def __init__(self) -> None:
+        file = TemporaryFile(dir=settings.HOME)  # noqa: SIM115  # the system's folder for them is often in memory
+        weakref.finalize(self, file.close)
+        self.index, self.last_embedding_id = VectorIndex(file), 0
 
 
 @contextmanager
