@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from django.db import connection, transaction
 
@@ -15,11 +15,11 @@ SECONDS_BETWEEN_GAPS = 1.5
 
 
 @contextmanager
-def in_turns() -> Iterator[Callable[[], AbstractContextManager[None]]]:
-    """Gives what to use in place of `transaction.atomic`."""
+def in_turns(*, is_import: bool = True) -> Iterator[Callable[[], AbstractContextManager[None]]]:
+    """Gives what to use in place of `transaction.atomic`. Only an import, or its undo, gains by a larger cache."""
     with rarely_collected():
         if connection.vendor == "sqlite":
-            with _roomy_cache():
+            with _roomy_cache() if is_import else nullcontext():
                 yield _Turns().next
         else:
             yield transaction.atomic

@@ -25,7 +25,7 @@ def undo(*, by: User, revisions: QuerySet[Revision]) -> None:
     A large import is checked as a whole and then goes as it came, in batches, so that nobody waits for long.
     """
     change = Change(action=Action.UNDO, user=by)
-    with in_turns() as turn:
+    with in_turns(is_import=revisions.filter(change__action=Action.IMPORT).exists()) as turn:
         with turn(), recording(change) as ledger:
             chosen = Revision.objects.undoable().filter(pk__in=revisions)
             first = chosen.select_related("change").order_by("pk").first()

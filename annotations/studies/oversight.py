@@ -1,6 +1,8 @@
 """How far a study has come, and which of its raters deserve a second look."""
 
+from array import array
 from collections import Counter, defaultdict
+from collections.abc import MutableSequence
 from dataclasses import dataclass, field
 from statistics import fmean, median
 from typing import Any
@@ -20,13 +22,14 @@ from ml.statistics.screening import fails_controls, is_too_fast
 class RaterProgress:
     rater: Rater
     withheld: frozenset[int]  # the items that they may no longer see
-    answered: set[int] = field(default_factory=set)
-    seconds: list[float] = field(default_factory=list)
+    # Arrays, since a large study has 100,000 answers.
+    answered: MutableSequence[int] = field(default_factory=lambda: array("q"))
+    seconds: MutableSequence[float] = field(default_factory=lambda: array("d"))
     scores: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # by source
 
     @property
     def total(self) -> int:
-        return len(self.answered | (set(self.rater.hand) - self.withheld))
+        return len((set(self.rater.hand) - self.withheld).union(self.answered))
 
     @property
     def is_finished(self) -> bool:
@@ -55,7 +58,7 @@ def progress_of_raters(study: Study, **only: Any) -> list[RaterProgress]:
     ratings = Rating.objects.filter(rater__in=chosen).values_list("rater", "item", "score", "seconds")
     for rater_id, item, score, seconds in ratings.iterator():
         if progress := raters.get(rater_id):  # unless they joined just now
-            progress.answered.add(item)
+            progress.answered.append(item)
             if seconds is not None:
                 progress.seconds.append(seconds)
             if score is not None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from annotations.core.batches import batched
 from annotations.core.tables import Cell, Table, csv_line
 from annotations.studies.models import CONTROLS, WHOLE_SET, Rating, Study
 from annotations.studies.results.observations import Title, naturally, titles_of
@@ -23,16 +24,17 @@ def ratings_csv(study: Study) -> Iterator[str]:
     turns = {rater.pk: turn for turn, rater in enumerate(listed)}
     raters = [csv_line([rater.pseudonym, rater.panel, rater.exclusion_reason], end=",") for rater in listed]
     orders = [{item: place for place, item in enumerate(rater.hand, 1)} for rater in listed]
-    answers = defaultdict(list)
-    given = Rating.objects.filter(rater__study=study).values_list("item", "rater", "score", "comment", "seconds")
-    for item, rater_id, score, comment, seconds in given.iterator():
-        if (turn := turns.get(rater_id)) is not None:  # unless they joined just now
-            cells = [score, _flag(score is None), comment, seconds and round(seconds, 2), orders[turn].get(item)]
-            answers[item].append((turn, csv_line(cells, end=",")))
-    for title in titles_of(study):
-        about, scores = _cells(study, title)
-        before, after = csv_line(about, end=","), csv_line(scores)
-        yield from (raters[turn] + before + answer + after for turn, answer in sorted(answers[title.id]))
+    given = Rating.objects.values_list("item", "rater", "score", "comment", "seconds")
+    for titles in batched(titles_of(study)):
+        answers = defaultdict(list)
+        for item, rater_id, score, comment, seconds in given.filter(item__in=[each.id for each in titles]).iterator():
+            if (turn := turns.get(rater_id)) is not None:  # unless they joined just now
+                cells = [score, _flag(score is None), comment, seconds and round(seconds, 2), orders[turn].get(item)]
+                answers[item].append((turn, csv_line(cells, end=",")))
+        for title in titles:
+            about, scores = _cells(study, title)
+            before, after = csv_line(about, end=","), csv_line(scores)
+            yield from (raters[turn] + before + answer + after for turn, answer in sorted(answers[title.id]))
 
 
 def blank_sheet(study: Study) -> Table:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 
 import regex
-import snowballstemmer
 
 from ml.metrics.tokens import Tokens
 from ml.metrics.wordnet import WordNet
@@ -18,6 +17,8 @@ Link = tuple[int, int]  # a word's place in the candidate, and its match's in th
 
 class Meteor:
     def __init__(self, wordnet: WordNet | None) -> None:
+        import snowballstemmer  # with all its languages, for which the web process has no use
+
         self._wordnet = wordnet
         self._english, self._russian = snowballstemmer.stemmer("english"), snowballstemmer.stemmer("russian")
         self._kin = cache(self._stem_and_senses)

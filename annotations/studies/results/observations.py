@@ -1,6 +1,7 @@
 """The ratings that count, in an order that owes nothing to the database, so that an imported export gives the same."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from django.urls import reverse
@@ -9,7 +10,7 @@ from annotations.studies.models import Panel, Rating, Study
 from ml.statistics.ratings import Integers, Mask, Ratings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Title:
     id: int
     text: str
@@ -79,7 +80,13 @@ class Observations:
 def titles_of(study: Study) -> list[Title]:
     names = "key", "painting", "painting__withdrawn", "image__sha256", "real_title", "group", "held_out"
     of_painting = (f"sampled__{name}" for name in names)
-    titles = [Title(*row) for row in study.items.values_list("pk", "title", "sources", "scores", *of_painting)]
+    rows = study.items.values_list("pk", "title", "sources", "scores", *of_painting)
+    # The same names come with title after title, and their copies would take half the memory.
+    once = lru_cache(None, typed=True)(lambda value: value)
+    titles = [
+        Title(pk, text, sources, {once(metric): score for metric, score in scores.items()}, *map(once, painting))
+        for pk, text, sources, scores, *painting in rows.iterator(500)
+    ]
     places = {name: place for place, name in enumerate(study.groups)}
     return sorted(titles, key=lambda title: (places[title.group], title.painting_key, title.text))
 
@@ -96,4 +103,4 @@ def naturally(name: str) -> tuple[int, str]:
 def _places(ids: Integers, listed: list[int]) -> Integers:
     """-1 for those that are not listed."""
     places = {pk: place for place, pk in enumerate(listed)}
-    return np.array([places.get(pk, -1) for pk in ids.tolist()], np.int64)
+    return np.fromiter((places.get(pk, -1) for pk in memoryview(ids)), np.int64, len(ids))

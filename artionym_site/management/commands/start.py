@@ -49,6 +49,7 @@ class Command(HomeCommand):
             sockets=[listener],
             threads=8,
             max_request_body_size=MAX_BYTES + 2**20,
+            outbuf_high_watermark=2**21,  # so much of a streamed answer stays in memory, even once it is sent
             ident="Artionym",
             **_behind_a_proxy(),
         )
