@@ -16,6 +16,7 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 
 from annotations.accounts.models import User
@@ -31,6 +32,19 @@ from annotations.studies.results.sections import SECTIONS
 from ml.progress import no_progress
 from tests.helpers import command, import_rows, picture
 from tests.used_museum import Admin
+
+LAST_MIGRATIONS_OF_0_2_0 = {
+    "accounts": "0001_initial",
+    "api": "0001_initial",
+    "collection": "0003_tags_apart_in_search",
+    "discovery": "0001_initial",
+    "exchange": "0002_columns_and_conflicts",
+    "jobs": "0004_idle_priority",
+    "review": "0002_queue_order",
+    "studies": "0001_initial",
+    "suggestions": "0002_model_versions_and_hints",
+    "training": "0002_count_from_the_last_training",
+}
 
 
 def everything_stored():
@@ -151,6 +165,12 @@ def test_a_backup_of_an_earlier_release_is_migrated_as_it_is_restored(new_home, 
     assert home.call(found_by, "pearl") == [("old", " pearl |")]
     assert home.call(census) == (1, 0)
     home.succeeds("migrate", "--check")
+
+
+@pytest.mark.parametrize(("app", "last"), LAST_MIGRATIONS_OF_0_2_0.items())
+def test_a_released_migration_keeps_its_name(app, last):
+    """Backups list them, and one that is unknown is taken for a later release's."""
+    assert (app, last) in MigrationLoader(None).disk_migrations
 
 
 def test_a_home_with_data_is_not_overwritten(home, original, tmp_path):
