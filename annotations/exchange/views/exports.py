@@ -59,5 +59,7 @@ def download(request: UserRequest, pk: int) -> FileResponse:
 
 @require_POST
 def discard(request: UserRequest, pk: int) -> HttpResponse:
-    transfers.discard(transfer=get_object_or_404(Export, pk=pk))
-    return redirect("exchange:exports")
+    """One that did not finish is offered again with its filters."""
+    export = get_object_or_404(Export, pk=pk)
+    transfers.discard(transfer=export)
+    return redirect(reverse("exchange:exports", query=export.options["filters"] if export.count is None else None))

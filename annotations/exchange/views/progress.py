@@ -3,6 +3,7 @@ from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotations.exchange.models import Transfer
+from annotations.jobs.kinds import Queue
 from annotations.jobs.models import Batch, Worker
 from annotations.jobs.overview import summaries
 
@@ -12,4 +13,5 @@ def progress_of(request: HttpRequest, transfer: Transfer | None) -> HttpResponse
     if transfer is None or not transfer.is_under_way:
         return HttpResponseClientRefresh()
     (summary,) = summaries(Batch.objects.filter(jobs=transfer.job_id))
-    return render(request, "exchange/progress.html", {"summary": summary, "workers": Worker.objects.alive().count()})
+    workers = sum(Queue.LONG in worker.queues for worker in Worker.objects.alive())
+    return render(request, "exchange/progress.html", {"summary": summary, "workers": workers})

@@ -16,7 +16,9 @@ from annotations.collection.models import Change, Painting, Tag
 from annotations.exchange import importer, imports
 from annotations.exchange.models import Export, Import
 from annotations.jobs.kinds import Queue
+from annotations.jobs.models import Job
 from annotations.jobs.runner import Runner
+from annotations.jobs.services import cancel
 from ml.progress import no_progress
 from tests.annotations.exchange.files import zipped
 from tests.helpers import command, edit, import_rows, picture, sheet
@@ -138,8 +140,13 @@ def test_a_page_follows_its_job_and_reloads_when_that_ends(cleo):
         return cleo.client.get(run.get_absolute_url(), headers={"HX-Request": "true"})
 
     assert "No worker is running" in followed().content.decode()
+    Runner([Queue.QUICK]).beat()
+    assert "No worker is running that takes imports" in followed().text
     Runner().beat()
     assert "Waiting for its turn" in followed().content.decode()
+    Job.objects.update(error="The disk is full.", not_before=timezone.now() + timedelta(hours=1))
+    assert "It will try again by itself" in followed().text
+    Job.objects.update(not_before=timezone.now())
     work()
     assert "HX-Refresh" in followed()
     assert "a.zip is damaged" in page(cleo, run)
@@ -191,3 +198,33 @@ def test_an_upload_that_storage_has_lost_is_asked_for_again(cleo, tmp_path):
 def test_a_sheet_that_comes_alone_says_which_rows_lack_a_picture_and_blames_no_file(cleo, tmp_path):
     shown = page(cleo, previewed(cleo, sheet=sheet(tmp_path / "a.csv", [{"id": "1", "file": "a.png"}])))
     assert ("without a picture" in shown, "no such file" in shown) == (True, False)
+
+
+def test_an_import_that_failed_halfway_says_how_far_it_got(cleo, tmp_path, monkeypatch):
+    def break_off(source, **options):
+        source.records = source.records[:2]
+        importer.import_records(source, **options)
+        raise OSError("The cable is out")
+
+    run = previewed(cleo, sheet=sheet(tmp_path / "a.csv", [{"id": n, "title": "A"} for n in range(5)]))
+    monkeypatch.setattr(imports, "import_records", break_off)
+    post(cleo, "confirm_import", run)
+    assert "It did not finish. OSError: The cable is out" in page(cleo, run)
+    assert "It got through 2 records." in page(cleo, run)
+
+
+def test_a_stopped_preview_is_tried_again_without_another_upload(cleo, tmp_path):
+    upload(cleo, sheet=sheet(tmp_path / "a.csv", [{"id": "1", "title": "Dawn"}]))
+    cancel(jobs=Job.objects.all())
+    run = Import.objects.get()
+    cleo.client.post(re.search('action="([^"]+)".*Try again', page(cleo, run))[1])
+    work()
+    assert "1 · Dawn" in page(cleo, run)
+
+
+def test_a_stopped_export_is_offered_again_with_its_filters(cleo, tmp_path):
+    import_rows(tmp_path, {"tags": "sea"}, {"tags": "sky"})
+    cleo.client.post(reverse("exchange:exports") + "?tag=sea", {"format": "csv"})
+    cancel(jobs=Job.objects.all())
+    offered = cleo.client.post(reverse("exchange:discard_export", args=[Export.objects.get().pk]), follow=True)
+    assert "The one painting that your filters find." in offered.text
