@@ -45,3 +45,12 @@ def test_after_a_click_that_led_nowhere_the_page_still_reloads(waiting, home):
         click_history(waiting)
     home.succeeds("worker", "--until-idle")
     expect(waiting).to_have_url(re.compile("/review/1/$"))
+
+
+def test_the_masthead_keeps_to_one_line_on_phones(home, join):
+    page = join(home.serve().first_admin_link)
+    heights = set()
+    for width in (1400, 390, 384, 375, 368, 360):
+        page.set_viewport_size({"width": width, "height": 640})
+        heights.add(page.locator(".masthead").bounding_box()["height"])
+    assert len(heights) == 1
