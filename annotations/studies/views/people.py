@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -15,7 +16,7 @@ from annotations.core.http import page_of, refusals_shown, typed_query, works_on
 from annotations.studies import links as link_services
 from annotations.studies import oversight
 from annotations.studies.forms import ExclusionForm, InviteForm, LinkForm
-from annotations.studies.models import Panel, Study
+from annotations.studies.models import Link, Panel, Study
 from annotations.studies.rating import erase_rater
 from annotations.studies.views.downloads import download
 from annotations.studies.views.studies import of_a_study
@@ -28,8 +29,7 @@ def links(request: UserRequest, study: Study) -> HttpResponse:
     form = InviteForm(request.POST or None)
     if form.is_valid():
         try:
-            link_services.invite(study=study, **form.cleaned_data)
-            return redirect("studies:links", study.pk)
+            return _to_row_of(link_services.invite(study=study, **form.cleaned_data)[0])
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     site = settings.BASE_URL or request.build_absolute_uri("/").rstrip("/")
@@ -52,7 +52,7 @@ def add_link(request: UserRequest, study: Study, panel: str) -> HttpResponse:
     if panel not in Panel.values:
         raise Http404
     with refusals_shown(request):
-        link_services.add_open_link(study=study, panel=panel)
+        return _to_row_of(link_services.add_open_link(study=study, panel=panel))
     return redirect("studies:links", study.pk)
 
 
@@ -61,15 +61,21 @@ def link(request: UserRequest, study: Study, link_id: int) -> HttpResponse:
     form = LinkForm(request.POST or None, instance=get_object_or_404(study.links, pk=link_id))
     if form.is_valid():
         link_services.set_terms(link=form.instance, **form.cleaned_data)
-        return redirect("studies:links", study.pk)
+        return _to_row_of(form.instance)
     return render(request, "studies/link.html", {"study": study, "tab": "links", "form": form})
 
 
 @of_a_study
 @require_POST
 def set_revoked(request: UserRequest, study: Study, link_id: int, revoked: bool) -> HttpResponse:
-    link_services.set_revoked(link=get_object_or_404(study.links, pk=link_id), revoked=revoked)
-    return redirect("studies:links", study.pk)
+    chosen = get_object_or_404(study.links, pk=link_id)
+    link_services.set_revoked(link=chosen, revoked=revoked)
+    return _to_row_of(chosen)
+
+
+def _to_row_of(link: Link) -> HttpResponse:
+    """Personal links lie below the first screen, where a change would go unseen."""
+    return redirect(reverse("studies:links", args=[link.study_id], fragment=f"row-{link.pk}"))
 
 
 @open_to(*Role)

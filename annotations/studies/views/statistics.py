@@ -22,6 +22,7 @@ def statistics(request: UserRequest, study: Study, section: str = "groups") -> H
     form, findings = _findings(request, study, section)
     context = {"study": study, "tab": "statistics", "sections": SECTIONS, "section": section, "form": form}
     context |= {"findings": findings, **study.paintings.tally(), **waiting(study)}
+    context["excluded"] = study.raters.filter(excluded=True).count()
     return render(request, "studies/statistics.html", context)
 
 

@@ -59,6 +59,9 @@ def new(request: UserRequest) -> HttpResponse:
 @of_a_study
 def edit(request: UserRequest, study: Study) -> HttpResponse:
     form = DesignForm(request.POST or None, instance=study)
+    if study.is_imported:  # no rater will ever see it
+        form.fields = {"name": form.fields["name"]}
+        form.fields["name"].help_text = ""
     if form.is_valid():
         try:
             design.change_design(study=study, design=form.cleaned_data)

@@ -124,3 +124,13 @@ def test_a_worker_scores_the_titles_of_catalogued_paintings(ada, with_encoder, t
     run_jobs()
     here, elsewhere = Study.objects.get().items.order_by("pk")
     assert (here.sampled.group, here.scores["bleu1"], elsewhere.scores) == ("Cubism", pytest.approx(50), {})
+
+
+def test_an_imported_study_can_be_renamed_and_offers_nothing_of_a_questionnaire(ada):
+    upload(ada, HEADINGS + "Ann,expert,p1,Dawn,4\n")
+    study = Study.objects.get()
+    assert "Completion code" not in ada.client.get(reverse("studies:raters", args=[study.pk])).text
+    settings = reverse("studies:edit", args=[study.pk])
+    assert list(ada.client.get(settings).context["form"].fields) == ["name"]
+    ada.client.post(settings, {"name": "On paper"})
+    assert Study.objects.get().name == "On paper"

@@ -3,6 +3,7 @@ import re
 
 import pytest
 from django.urls import reverse
+from django.utils.html import strip_tags
 from PIL import Image
 
 from annotations.collection.services import replace_image, set_deleted
@@ -230,6 +231,39 @@ def test_an_account_finds_the_studies_open_to_it(ada, rita, study, paintings):
     )
 
 
+def test_an_account_sees_how_far_it_got_and_can_withdraw_from_a_closed_study(ada, rita, study, paintings, stranger):
+    def listed():
+        sections = re.findall("<section.*?</section>", rita.client.get("/").text, re.DOTALL)
+        return [" ".join(strip_tags(section).split()) for section in sections]
+
+    link = links.link_of_account(study=study, account=rita)
+    assert listed() == ["Simulated Rate titles"]
+    rater = stranger(link).begin()
+    rater.answer(0, 4)
+    assert listed() == ["Simulated You have answered 1 of 12. Carry on Withdraw"]
+    links.set_revoked(link=link, revoked=True)
+    assert listed() == ["Simulated You have answered 1 of 12. This study is no longer open to you. Withdraw"]
+    links.set_revoked(link=link, revoked=False)
+    rater.answer_all(3)
+    assert listed() == ["Simulated You have finished. Look over my answers Withdraw"]
+
+    design.close_study(study=study)
+    stranger(simulated_study(ada, paintings).links.get(panel=Panel.EXPERT)).begin()
+    assert listed() == ["Simulated Rate titles", "Simulated You have finished. The study has closed. Withdraw"]
+    (withdrawal,) = re.findall(r"/rate/\w+/withdraw/", rita.client.get("/").text)
+    assert "Other studies" in rita.client.post(withdrawal).text
+    assert (listed(), stored()) == (["Simulated Rate titles"], [])
+
+
+def test_making_or_revoking_a_link_leads_to_its_row(ada, study):
+    page = reverse("studies:links", args=[study.pk])
+    made = ada.client.post(page, {"invitees": "Maria\nJan", "panel": Panel.EXPERT})
+    maria, jan = (study.links.get(invitee=name).pk for name in ("Maria", "Jan"))
+    revoked = ada.client.post(reverse("studies:revoke", args=[study.pk, jan]))
+    assert (made.url, revoked.url) == (f"{page}#row-{maria}", f"{page}#row-{jan}")
+    assert f'id="row-{jan}"' in ada.client.get(page).text
+
+
 def test_the_page_says_when_a_link_works_only_here(ada, study, settings):
     for url in ("http://127.0.0.1:8000", "http://[::1]", "http://localhost", "https://localhost.example"):
         settings.BASE_URL = url
@@ -250,10 +284,13 @@ def test_careless_raters_are_flagged_and_excluding_one_is_recorded_and_undone(ad
     assert "Give a reason" in ada.client.post(url, {"exclude": 1, "reason": " "}).text
     ada.client.post(url, {"exclude": 1, "reason": "Gave everything 5"})
     assert (len(Observations.of(study).ratings), Rating.objects.count()) == (24, 36)
+    statistics = reverse("studies:statistics", args=[study.pk])
+    assert "One rater is excluded from these figures." in ada.client.get(statistics).text
     methods = ada.client.get(reverse("studies:methods", args=[study.pk])).text
     assert "E3: Gave everything 5" in methods
     assert "counted all the same: 1." in methods
     history = ada.client.post(url, {"reason": "Meant it"}, follow=True).text
     assert "Excluded by ada: Gave everything 5" in history
     assert "Counted again by ada: Meant it" in history
+    assert "excluded from these figures" not in ada.client.get(statistics).text
     assert len(Observations.of(study).ratings) == 36
