@@ -3,9 +3,11 @@
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
+from io import BytesIO
 from tempfile import TemporaryFile
+from typing import IO
 
 from django.conf import settings
 
@@ -17,9 +19,29 @@ _lock = threading.Lock()
 
 class _Copy:
     def __init__(self) -> None:
-        file = TemporaryFile(dir=settings.HOME)  # noqa: SIM115  # the system's folder for them is often in memory
-        weakref.finalize(self, file.close)
-        self.index, self.last_embedding_id = VectorIndex(file), 0
+        try:
+            self._begin(TemporaryFile(dir=settings.HOME))  # noqa: SIM115  # the system's folder is often in memory
+        except OSError:
+            self._begin(BytesIO())
+
+    def catch_up(self) -> None:
+        """On a full disk it moves into memory, since pages that only read must go on."""
+        try:
+            self._add_later()
+        except OSError:
+            with suppress(OSError):  # closing tries the write once more
+                self._close_file()
+            self._begin(BytesIO())
+            self._add_later()
+
+    def _begin(self, file: IO[bytes]) -> None:
+        self._close_file = weakref.finalize(self, file.close)
+        self.index, self._last_embedding_id = VectorIndex(file), 0
+
+    def _add_later(self) -> None:
+        while later := embeddings.stored_after(self._last_embedding_id, ROWS_AT_ONCE):
+            self.index.add(later.image_ids, later.vectors)
+            self._last_embedding_id = later.last_id
 
 
 @contextmanager
@@ -27,9 +49,7 @@ def picture_index() -> Iterator[VectorIndex]:
     """Up to date, by image id, in the order of embedding. One thread has it at a time."""
     with _lock:
         copy = _copy_for(embeddings.encoder_key())
-        while later := embeddings.stored_after(copy.last_embedding_id, ROWS_AT_ONCE):
-            copy.index.add(later.image_ids, later.vectors)
-            copy.last_embedding_id = later.last_id
+        copy.catch_up()
         yield copy.index
 
 

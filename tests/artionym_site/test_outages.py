@@ -121,6 +121,7 @@ def test_a_full_disk(museum_with_a_folder, tmp_path):
         assert all(answer.status_code == 503 and "The disk is full." in answer.text for answer in refusals)
         assert "The disk is full." in people.admin.reads("/jobs/")
         assert "Red Poppies" in people.admin.reads("/paintings/")
+        assert "Red Poppies" in people.admin.reads("/paintings/1/similar/")
         assert "/add/: The disk is full." in people.site.log.read_text()
         assert people.health()["disk"] == "The disk is full."
         assert "The disk is full." in home.fails("import_collection", tmp_path / "navy.png")

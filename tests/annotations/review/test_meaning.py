@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 import shutil
 import threading
@@ -12,12 +13,12 @@ from hypothesis import strategies as st
 
 from annotations.collection.models import Painting
 from annotations.collection.services import set_deleted
-from annotations.suggestions import embeddings, meaning, ranking
+from annotations.suggestions import embeddings, index, meaning, ranking
 from annotations.suggestions.meaning import read_query, wait_for_model
 from ml.hub import ModelUnavailable
 from ml.vectors import unit
 from tests.annotations.api.calling import Caller
-from tests.helpers import import_rows, run_jobs
+from tests.helpers import eventually, import_rows, run_jobs
 
 pytestmark = pytest.mark.usefixtures("with_encoder")
 
@@ -69,6 +70,26 @@ def test_the_closest_come_first_of_those_that_the_other_filters_find(cleo, close
     assert found(cleo, show="deleted") == ["Wreck"]
 
 
+@pytest.mark.parametrize("rows_that_fit", [None, 0, 2])
+def test_ranking_goes_on_when_the_disk_is_full(cleo, closest_first, monkeypatch, rows_that_fit):
+    full = OSError(errno.ENOSPC, "No space left on device")
+
+    class OnSmallDisk(io.BytesIO):
+        def __init__(self, dir):
+            if rows_that_fit is None:
+                raise full
+
+        def flush(self):
+            if self.tell() > rows_that_fit * len(read_query(STORM).vector):
+                raise full
+
+    monkeypatch.setattr(index, "TemporaryFile", OnSmallDisk)
+    monkeypatch.setattr(index, "ROWS_AT_ONCE", 1)
+    for _search in range(2):
+        assert gallery(cleo, meaning=STORM).status_code == 200
+        assert found(cleo) == ["Wreck", "Calm", "Apples", "Beach"]
+
+
 def test_the_api_pages_through_the_ranking(cleo, closest_first):
     answer = Caller.of(cleo).get("paintings/", meaning=STORM, top=3, page_size=2, page=2)
     assert (answer["count"], [each["title"] for each in answer["results"]]) == (3, ["Apples"])
@@ -98,7 +119,7 @@ def test_words_stand_in_until_the_model_is_ready(cleo, closest_first, monkeypatc
     page = gallery(cleo, meaning=STORM).text
     assert "getting ready" in page
     assert "Export these" not in page
-    assert "40 of 1,500 MB" in cleo.client.get(reverse("review:meaning"), {"meaning": STORM}).text
+    eventually(lambda: "40 of 1,500 MB" in cleo.client.get(reverse("review:meaning"), {"meaning": STORM}).text)
     assert cleo.client.get(reverse("exchange:exports"), {"meaning": STORM}).url.startswith("/paintings/?meaning=")
     assert Caller.of(cleo).get("paintings/", meaning=STORM)["meaning"] == {"is_ready": False, "trouble": ""}
 
