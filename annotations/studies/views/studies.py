@@ -97,7 +97,7 @@ def job_progress(request: UserRequest, study: Study) -> HttpResponse:
     context = waiting(study)
     if not context["is_waiting"]:
         return reload_when(True)
-    return render(request, "studies/job.html", context)
+    return render(request, "studies/job.html", context | {"study": study})
 
 
 def waiting(study: Study) -> dict[str, Any]:

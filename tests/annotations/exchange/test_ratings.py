@@ -121,6 +121,8 @@ def test_a_worker_scores_the_titles_of_catalogued_paintings(ada, with_encoder, t
     import_rows(tmp_path, {"colour": "red", "title": "Red Boats", "accession_number": "1921.4", "style": "Cubism"})
     page = upload(ada, f"{HEADINGS}a,expert,1921.4,Red Sky,3\na,expert,elsewhere,Sea,2")
     assert "Of their 2 paintings, this collection has 1." in page
+    followed = ada.client.get(reverse("studies:job", args=[Study.objects.get().pk])).text
+    assert all("Only the titles’ metrics are left" in shown for shown in (page, followed))
     run_jobs()
     here, elsewhere = Study.objects.get().items.order_by("pk")
     assert (here.sampled.group, here.scores["bleu1"], elsewhere.scores) == ("Cubism", pytest.approx(50), {})
