@@ -82,6 +82,7 @@ class Ledger:
         self.change = change
         self._affected: set[int] = set()
         self._retagged: set[int] = set()
+        self._touched: set[int] = set()  # changed for an export, but not for a search
         self._new_pictures: set[int] = set()
         self._vocabulary_changed = self._attribution_changed = False
 
@@ -145,7 +146,8 @@ class Ledger:
         return self.change
 
     def finish(self) -> None:
-        Painting.objects.filter(pk__in=among(self._affected | self._retagged)).update(updated_at=timezone.now())
+        changed = self._affected | self._retagged | self._touched
+        Painting.objects.filter(pk__in=among(changed)).update(updated_at=timezone.now())
         reindex(revised=self._affected, retagged=self._retagged)
         if self._new_pictures:
             pictures_changed.send(Painting, painting_ids=sorted(self._new_pictures))
@@ -202,7 +204,9 @@ class Ledger:
         index_names(tags)
         for tag in tags:
             tag.version += 1
-        self._retagged.update(PaintingTag.objects.filter(tag__in=tags).values_list("painting", flat=True))
+        renamed = {r.tag_id for r in revisions if r.after.keys() - {"uri", "other_uris", "listed"}}
+        for painting, tag_id in PaintingTag.objects.filter(tag__in=tags).values_list("painting", "tag"):
+            (self._retagged if tag_id in renamed else self._touched).add(painting)
         self._vocabulary_changed = True
 
 

@@ -1,7 +1,8 @@
 from contextlib import suppress
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -198,3 +199,11 @@ def test_father_and_son_are_not_proposed_as_one(db, tmp_path):
     names += ["David Teniers (Flemish, 1582–1649)", "David Teniers (Flemish, 1610–1690)"]
     import_rows(tmp_path, *({"artist": name} for name in names))
     assert likely_duplicates() == []
+
+
+def test_a_tags_new_uri_marks_its_paintings_as_changed_and_leaves_their_search_entries(cleo, tmp_path):
+    tagged, other = import_rows(tmp_path, {"tags": "sea"}, {"tags": "ship"})
+    with CaptureQueriesContext(connection) as made:
+        edit_tag(by=cleo, tag_id=tagged.tags.get().pk, version=1, values={"uri": "https://example.org/sea"})
+    assert list(Painting.objects.filter(updated_at__gt=max(tagged.updated_at, other.updated_at))) == [tagged]
+    assert not any("searchentry" in query["sql"] for query in made)
