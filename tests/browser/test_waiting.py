@@ -31,7 +31,7 @@ def test_the_reload_does_not_cancel_a_click_that_is_on_its_way(waiting, home):
     home.succeeds("worker", "--until-idle")
     with waiting.expect_request("**/history/"):
         click_history(waiting)
-    with waiting.expect_event("requestfinished") as poll:
+    with waiting.expect_event("requestfinished", lambda request: request.url.endswith("/review/")) as poll:
         held[0].continue_()
     assert poll.value.response().headers["hx-refresh"] == "true"
     waiting.wait_for_timeout(300)  # in which the page would have begun to reload
