@@ -46,7 +46,7 @@ def check_open(link: Link) -> None:
     if link.study.stage != Stage.OPEN:
         raise Refusal(_("This study has closed, and takes no more ratings."))
     if link.revoked or (link.account and not link.account.is_active):
-        raise Refusal(_("This link has been withdrawn. Ask whoever sent it for a new one."))
+        raise Refusal(_("This link no longer works. Ask whoever sent it for a new one."))
 
 
 def check_may_join(link: Link, worker_id: str) -> None:

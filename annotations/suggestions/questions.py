@@ -69,7 +69,7 @@ def _reply(kind: JobKind, painting: Painting, version: str, **more: str) -> Repl
     facts = facts_of(Painting.objects.filter(pk=painting.pk))
     if not facts:
         return Reply(trouble=_("This painting is deleted, or has no picture."))
-    question = {"facts": list(facts[0]), "version": version, **more}
+    question: dict[str, Any] = {"facts": list(facts[0]), "version": version, **more}
     digest = hashlib.sha256(json.dumps([kind.name, encoder_key(), question]).encode()).hexdigest()
     name = f"{FOLDER}/{digest}"
     try:

@@ -78,7 +78,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def replaying_cursor(self) -> CursorWrapper:
         """The server keeps the plan of each of its queries, whatever the values, until it next analyses the tables."""
         cursor = self.cursor()
-        cursor.cursor = base.ServerBindingCursor(self.connection)  # type: ignore[attr-defined]
+        cursor.cursor = base.ServerBindingCursor(self.connection)  # type: ignore[call-arg]
         return cursor
 
     def set_autocommit(self, autocommit: bool, *args: Any, **kwargs: Any) -> None:

@@ -103,4 +103,4 @@ def naturally(name: str) -> tuple[int, str]:
 def _places(ids: Integers, listed: list[int]) -> Integers:
     """-1 for those that are not listed."""
     places = {pk: place for place, pk in enumerate(listed)}
-    return np.fromiter((places.get(pk, -1) for pk in memoryview(ids)), np.int64, len(ids))
+    return np.fromiter((places.get(pk, -1) for pk in ids.data), np.int64, len(ids))

@@ -187,7 +187,7 @@ def test_a_rater_who_shares_the_completion_code_can_still_be_found_and_erased(ad
 def test_a_revoked_link_or_a_closed_study_takes_nothing_and_says_why(study, link, stranger):
     rater = stranger(link).begin()
     links.set_revoked(link=link, revoked=True)
-    assert "link has been withdrawn" in rater.answer(0, 3).json()["error"]
+    assert "link no longer works" in rater.answer(0, 3).json()["error"]
     assert rater.client.get(rater.questions[0]["picture"]).status_code == 410
     links.set_revoked(link=link, revoked=False)
     design.close_study(study=study)
