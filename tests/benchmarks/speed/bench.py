@@ -106,9 +106,10 @@ def seconds_of(action):
     return time.perf_counter() - began
 
 
-def median_milliseconds(action, repeats=15):
-    """When warm: the first call does not count."""
-    action()
+def median_milliseconds(action, repeats=15, *, warming=1):
+    """When warm: the first calls do not count."""
+    for _ in range(warming):
+        action()
     return 1000 * median(seconds_of(action) for _ in range(repeats))
 
 

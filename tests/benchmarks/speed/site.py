@@ -29,6 +29,7 @@ from tests.simulated_studies import simulated_study
 
 RATERS = 32
 WORDS_SOUGHT = 15
+WARMING, REPEATS = 8, 50  # each of the server's eight threads has its own connection to warm
 ANSWERS_OF_EACH, PEERS_ANSWERS_OF_EACH = 50, 8
 IMPORT, RATINGS = "importing the records, s", f"ratings a second from {RATERS} raters"
 
@@ -74,12 +75,13 @@ def run(bench):
 def _tasks(site, size, page_size, words, answers_of_each):
     os.sync()  # what was written to set it up
     paintings = iter(random.Random(0).sample(range(1, size), 100))
+    typical = partial(median_milliseconds, repeats=REPEATS, warming=WARMING)
     return {
-        "the first page, ms": median_milliseconds(partial(site.page, 1)),
-        "the last page, ms": median_milliseconds(partial(site.page, math.ceil(size / page_size))),
+        "the first page, ms": typical(partial(site.page, 1)),
+        "the last page, ms": typical(partial(site.page, math.ceil(size / page_size))),
         "title search, ms": mean(median_milliseconds(partial(site.search, word), repeats=3) for word in words),
-        "one painting, ms": median_milliseconds(lambda: site.painting(next(paintings))),
-        "decide and get the next, ms": median_milliseconds(site.decide, repeats=25),
+        "one painting, ms": typical(lambda: site.painting(next(paintings))),
+        "decide and get the next, ms": typical(site.decide),
         RATINGS: _ratings_a_second(site, answers_of_each),
     }
 
