@@ -16,8 +16,7 @@ from ml.progress import Progress
 
 def is_orphaned(jobs: JobQuerySet, queue: Queue) -> bool:
     """None of them runs, and no worker is there to take one up, as after a command was killed."""
-    served = Worker.objects.alive().values_list("queues", flat=True)
-    return not jobs.alive().exists() and not any(queue in queues for queues in served)
+    return not jobs.alive().exists() and queue not in Worker.objects.queues_served()
 
 
 def run_in_foreground(runner: Runner, job: Job, progress: Progress) -> None:

@@ -35,7 +35,7 @@ def broker_trouble() -> str:
 
 def worker_trouble() -> str:
     """Asks the database."""
-    served = {queue for queues in Worker.objects.alive().values_list("queues", flat=True) for queue in queues}
+    served = Worker.objects.queues_served()
     if Queue.QUICK not in served:
         return _("No worker takes quick jobs, such as suggestions. Start one with “artionym worker”.")
     if Queue.LONG not in served:

@@ -106,6 +106,9 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
         return self.filter(seen_at__gt=_LONG_AGO)
 
+    def queues_served(self) -> set[str]:
+        return {queue for queues in self.alive().values_list("queues", flat=True) for queue in queues}
+
 
 class Worker(models.Model):
     name = models.CharField(max_length=300, primary_key=True)

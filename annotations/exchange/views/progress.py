@@ -13,5 +13,5 @@ def progress_of(request: HttpRequest, transfer: Transfer | None) -> HttpResponse
     if transfer is None or not transfer.is_under_way:
         return HttpResponseClientRefresh()
     (summary,) = summaries(Batch.objects.filter(jobs=transfer.job_id))
-    workers = sum(Queue.LONG in worker.queues for worker in Worker.objects.alive())
-    return render(request, "exchange/progress.html", {"summary": summary, "workers": workers})
+    has_worker = Queue.LONG in Worker.objects.queues_served()
+    return render(request, "exchange/progress.html", {"summary": summary, "has_worker": has_worker})
