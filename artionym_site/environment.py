@@ -39,7 +39,8 @@ def database(home: Path) -> dict[str, Any]:
 def broker(home: Path) -> tuple[str, dict[str, Any]]:
     """Its URL and its transport's options."""
     if not (url := _server_url("BROKER_URL")):
-        return f"sqla+sqlite:///{home / 'broker.sqlite3'}", {}
+        # kombu leaves the closing of connections to the garbage collector. With a limit, a page would wait for it.
+        return f"sqla+sqlite:///{home / 'broker.sqlite3'}", {"max_overflow": -1}
     if not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise ImproperlyConfigured("BROKER_URL must look like redis://:password@host:6379/0, or rediss:// for TLS.")
     # A page that queues a job must not wait for a broker that is down.

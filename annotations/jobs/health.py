@@ -44,7 +44,8 @@ def worker_trouble() -> str:
 
 
 def _ask_broker() -> None:
-    with current_app.connection_for_write() as broker:
+    # From the pool: the SQLite transport keeps its file open even after a connection is closed.
+    with current_app.connection_or_acquire() as broker:
         kombu.Queue(Queue.QUICK.value, channel=broker.default_channel).queue_declare()
 
 

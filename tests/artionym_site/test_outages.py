@@ -1,5 +1,6 @@
 """Each gives a clear message, loses no decision or rating, and is over when its cause is gone."""
 
+import gc
 import shutil
 from contextlib import contextmanager
 
@@ -91,6 +92,15 @@ def test_a_broker_restart(museum):
     assert people.site.log.read_text() == complaints
     assert worker.poll() is None
     assert people.lost_nothing()
+
+
+def test_asking_after_the_broker_holds_up_no_upload(museum):
+    """With the garbage collector off, which would close now and then what a check has left open."""
+    people = People(museum, after=[gc.disable])
+    for _ in range(40):
+        assert people.health()["broker"] == "ok"
+    assert people.upload().status_code == 200
+    assert "The broker cannot be reached" not in people.site.log.read_text()
 
 
 @pytest.fixture
