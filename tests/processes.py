@@ -88,6 +88,12 @@ class Home:
         process = self.fork("start", "--no-worker", "--port", "0", *args, **variables)
         return self._site(process, process.log)
 
+    def serve_with_worker(self, *args):
+        site = self.serve(*args)
+        self.fork("worker")
+        eventually(lambda: self.count("jobs_worker"))
+        return site
+
     def query(self, sql):
         if url := self.variables.get("DATABASE_URL"):
             with psycopg.connect(url) as database:

@@ -15,7 +15,7 @@ def site(home, tmp_path):
     ]
     for row in rows:
         picture(tmp_path / row["file"], (row["id"] * 60, 90, 40), size=(2400, 1600))
-    site = home.start(sheet(tmp_path / "works.csv", rows))
+    site = home.serve_with_worker(sheet(tmp_path / "works.csv", rows))
     eventually(lambda: home.query("select count(*) from suggestions_suggestions") == [(4,)])
     return site
 

@@ -13,7 +13,7 @@ def test_discover_approve_merge_and_undo(home, tmp_path, join):
         tags = ["study", "studies", "studies", ""][number % 4]
         rows.append({"id": number, "file": f"{number}.png", "description": description(number, shown), "tags": tags})
     boats = sum("boat" in row["description"] for row in rows)
-    site = home.start(sheet(tmp_path / "works.csv", rows))
+    site = home.serve_with_worker(sheet(tmp_path / "works.csv", rows))
     eventually(lambda: home.query("select count(*) from suggestions_suggestions") == [(16,)])
     page = join(site.first_admin_link)
 

@@ -11,7 +11,7 @@ from tests.helpers import picture
 def test_from_a_workbook_in_another_language_to_an_export(home, join, tmp_path):
     rows = [["Nr", "Bezeichnung", "Bild", "Raum"], ["75.40", "Morgen", "S:\\Bilder\\A.PNG", "4"], ["75.4", "Abend"]]
     sheet = workbook(tmp_path / "bestand.xlsx", [["Bestand im Mai"], *rows])
-    page = join(home.start().first_admin_link)
+    page = join(home.serve_with_worker().first_admin_link)
 
     page.get_by_role("link", name="Import a catalogue").click()
     page.get_by_label("Sheet").set_input_files(sheet)

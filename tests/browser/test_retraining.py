@@ -14,7 +14,7 @@ def test_decide_retrain_compare_promote_and_roll_back(home, tmp_path, join):
         page.goto(f"{site.url}/review/75/")
         return page.locator("[name=picked_title] + cite").all_inner_texts()
 
-    site = home.start(small_museum(tmp_path))
+    site = home.serve_with_worker(small_museum(tmp_path))
     page = join(site.first_admin_link)
     eventually(lambda: home.query("SELECT COUNT(*) FROM suggestions_suggestions") == [(75,)])
     before = suggested_by("starter")

@@ -8,7 +8,7 @@ def test_a_tag_is_renamed_merged_and_the_merge_undone(home, tmp_path, join):
     rows = [{"id": n, "tags": tags, "file": f"{n}.png"} for n, tags in enumerate(["ships", "ships|boat", "boat"])]
     for row in rows:
         picture(tmp_path / row["file"], (row["id"] * 100, 90, 40))
-    site = home.start(sheet(tmp_path / "works.csv", rows))
+    site = home.serve_with_worker(sheet(tmp_path / "works.csv", rows))
     page = join(site.first_admin_link)
     counts = page.locator(".vocabulary tbody td:nth-child(2)")
 
