@@ -51,7 +51,7 @@ def fetch(folder: Path, progress: Progress) -> Source:
         here = set(illustrated.values_list("imported_museum_id", flat=True))
         for done, work in enumerate(works):
             progress(_("Downloading pictures"), done, len(works))
-            record = _record(work)
+            record = _record(work, place=_("record %(number)s") % {"number": done + 1})
             try:
                 if _museum_id(work) not in here:
                     record.path = _download(session, _picture_url(work), folder / str(done))
@@ -138,7 +138,7 @@ def _museum_id(work: dict[str, Any]) -> str:
     return f"CMA {work['id']}"
 
 
-def _record(work: dict[str, Any]) -> Record:
+def _record(work: dict[str, Any], place: str) -> Record:
     number = work.get("accession_number") or work["id"]
     cells = {
         "museum_id": _museum_id(work),
@@ -153,7 +153,7 @@ def _record(work: dict[str, Any]) -> Record:
         "credit_line": ", ".join(filter(None, ["The Cleveland Museum of Art", work.get("creditline")])),
         "rights": RIGHTS,
     }
-    record = Record(FIELDS["title"].read(f"CMA {number}"), dict.fromkeys(cells, ""))
+    record = Record(place, dict.fromkeys(cells, ""))
     try:
         record.values = {name: FIELDS[name].read(str(cell or "")) for name, cell in cells.items()}
         record.values["other_columns"] = {"Source": any_text(work.get("url") or "")}

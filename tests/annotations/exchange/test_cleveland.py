@@ -103,6 +103,8 @@ def test_the_button_on_the_empty_gallery_fetches_paintings_with_credit(museum, c
     assert (painting.title, painting.description) == ("Study 1", "Calm & grey.\nSigned.")
     assert (painting.credit_line, painting.rights[:3]) == ("The Cleveland Museum of Art, Gift of a friend", "CC0")
     assert Change.objects.get().user == cleo
+    reported = Import.objects.get().rows.get(painting_pk=painting.pk)
+    assert (reported.place, reported.label) == ("record 1", "CMA 1916.10 · Study 1")
     searches = [query for path, query in museum.asked if path == "/api/artworks/"]
     assert [query["skip"] for query in searches] == [["0"], ["2"], ["4"]]
     assert all((q["cc0"], q["type"], q["has_image"]) == ([""], ["Painting"], ["1"]) for q in searches)
