@@ -33,7 +33,7 @@ from annotations.training.labels import title_labels
 from annotations.training.styles import OTHER, StyleGroups
 from ml.metrics.names import METRICS
 
-UNNAMED_SOURCE = "imported"
+UNNAMED_SOURCE = "an unnamed model"  # stands wherever a version's name does, as in "the titles of …"
 MAX_VERSIONS = 20
 MAX_GROUPS = 100
 

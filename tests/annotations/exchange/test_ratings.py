@@ -90,6 +90,16 @@ def test_a_sheet_as_a_spreadsheet_saves_it(ada):
     assert "Zoë" not in export(ada, Study.objects.get()).decode()
 
 
+@pytest.mark.parametrize(("source", "models"), [("", "an unnamed model"), ("real", "none")])
+def test_a_sheet_that_names_no_model_says_so_and_so_does_its_export(ada, source, models):
+    upload(ada, f"source,{HEADINGS}{source},Eve,expert,1,Sea,3")
+    upload(ada, export(ada, Study.objects.get()))
+    first, again = Study.objects.all()
+    for study in (first, again):
+        assert f"Models: {models}." in ada.client.get(study.get_absolute_url()).text
+        assert f"these models: {models}." in ada.client.get(reverse("studies:methods", args=[study.pk])).text
+
+
 def test_another_case_makes_no_other_rater_group_or_model(ada):
     upload(ada, f"source,style_group,{HEADINGS}Net-2,Realism,Eve,expert,1,Sea,3\nnet 2,REALISM,eve,expert,2,Sky,4")
     study = Study.objects.get()
