@@ -24,6 +24,7 @@ export function forget(seat) {
 export class Outbox {
   #waiting; // by URL
   #isSending = false;
+  #isRefused = false;
 
   /** `notice` is that of `rater/trouble.html`. `listener` hears "sent" once nothing waits, or else "offline", "stale" or "refused". */
   constructor(notice, listener = () => {}) {
@@ -31,7 +32,8 @@ export class Outbox {
     this.listener = listener;
     this.#waiting = new Map(leftOver(notice.dataset.seat).map((url) => [url, kept(url)]));
     addEventListener("online", () => this.#send());
-    addEventListener("beforeunload", (event) => this.isEmpty || event.preventDefault());
+    // After a refusal, staying on the page would send nothing.
+    addEventListener("beforeunload", (event) => this.isEmpty || this.#isRefused || event.preventDefault());
     if (!this.isEmpty) this.#send();
   }
 
@@ -58,6 +60,7 @@ export class Outbox {
       outcome = await this.#post(url, answer).catch(() => ["offline"]);
     }
     this.#isSending = false;
+    this.#isRefused = outcome[0] === "refused";
     if (outcome[0] === "offline") setTimeout(() => this.#send(), RETRY_MS);
     this.#report(...outcome);
   }

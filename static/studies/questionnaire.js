@@ -19,8 +19,11 @@ let shownAt = 0;
 let lastTap = {};
 
 function report(outcome) {
-  if (outcome === "refused") form.inert = true;
-  if (place === questions.length && outbox.isEmpty) location.replace(form.dataset.end);
+  if (outcome === "refused") {
+    form.inert = element("sending").hidden = true;
+    element("try-again").hidden = false;
+  } else if (outbox.isEmpty && place === questions.length) location.replace(form.dataset.end);
+  else if (outbox.isEmpty && form.inert) location.reload(); // the link was restored, or the study reopened
 }
 
 function preload(question) {
@@ -30,7 +33,7 @@ function preload(question) {
   image.onerror = async () => {
     const response = await fetch(question.picture, { method: "HEAD" }).catch(() => null);
     if (response?.status === GONE && question === questions[place] && outbox.isEmpty) location.reload();
-    else setTimeout(() => question.image === image && (image.src = question.picture), RETRY_MS);
+    else setTimeout(() => question.image === image && !form.inert && (image.src = question.picture), RETRY_MS);
   };
 }
 
