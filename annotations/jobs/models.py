@@ -42,12 +42,20 @@ class Batch(models.Model):
         return KINDS[self.kind].queue if self.kind in KINDS else Queue.QUICK
 
 
+def _postponed() -> models.Q:
+    """The time alone would also match a job that is queued between the reading of the clock and the query."""
+    return models.Q(status=Status.QUEUED, not_before__gt=timezone.now()) & ~models.Q(error="")
+
+
 class JobQuerySet(models.QuerySet["Job"]):
     def on(self, queues: Collection[Queue]) -> "JobQuerySet":
         return self.exclude(batch__kind__in=[name for name, kind in KINDS.items() if kind.queue not in queues])
 
     def unfinished(self) -> "JobQuerySet":
         return self.filter(status__in=[Status.QUEUED, Status.RUNNING])
+
+    def due_or_running(self) -> "JobQuerySet":
+        return self.unfinished().exclude(_postponed())
 
     def not_done(self) -> "JobQuerySet":
         """Unfinished, or failed and waiting for someone to retry."""
@@ -67,8 +75,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def in_trouble(self) -> "JobQuerySet":
         """Failed for good, or postponed."""
-        postponed = models.Q(status=Status.QUEUED, not_before__gt=timezone.now())
-        return self.filter(models.Q(status=Status.FAILED) | postponed)
+        return self.filter(models.Q(status=Status.FAILED) | _postponed())
 
 
 class Job(models.Model):

@@ -72,7 +72,7 @@ def work(*, queues: Collection[Queue], stop: threading.Event, until_idle: bool, 
                     next_beat = time.monotonic() + BEAT_SECONDS
                     runner.beat(requeue=not trouble.is_recent)  # the others could not beat either
                 shown = _show_progress(progress, shown)
-                if until_idle and not (Job.objects.due() | Job.objects.running()).on(queues).exists():
+                if until_idle and not Job.objects.due_or_running().on(queues).exists():
                     if job := Job.objects.in_trouble().filter(started_at__gte=began).first():
                         raise Refusal(f"Not every job could be done: {job.error}")
                     return
