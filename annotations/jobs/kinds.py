@@ -27,7 +27,7 @@ class JobKind:
     name: str
     title: "StrOrPromise"
     handler: Handler
-    at_worker_start: bool
+    at_worker_start: bool  # and once a day from then on
     queue: Queue = Queue.QUICK
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from celery import current_app
+from django.contrib.sessions.models import Session
 from django.db import Error, connection
 from django.utils import timezone
 
@@ -28,6 +29,7 @@ LOOK_SECONDS = 2
 BROKER_POLL_SECONDS = 0.1
 BROKER_RETRY_SECONDS = 60
 KEEP_FINISHED = timedelta(days=30)
+CHORES_EVERY = timedelta(days=1)
 
 
 class _Trouble:
@@ -60,7 +62,7 @@ def work(*, queues: Collection[Queue], stop: threading.Event, until_idle: bool, 
     threading.Thread(target=_consume, daemon=True).start()
     looker = threading.Thread(target=_look_unasked, args=[trouble], daemon=True)
     looker.start()
-    next_beat, shown = time.monotonic() + BEAT_SECONDS, None
+    next_beat, next_chores, shown = time.monotonic() + BEAT_SECONDS, began + CHORES_EVERY, None
     try:
         while not stop.wait(WATCH_SECONDS):
             if not looker.is_alive():
@@ -71,6 +73,9 @@ def work(*, queues: Collection[Queue], stop: threading.Event, until_idle: bool, 
                 if time.monotonic() >= next_beat:
                     next_beat = time.monotonic() + BEAT_SECONDS
                     runner.beat(requeue=not trouble.is_recent)  # the others could not beat either
+                if timezone.now() >= next_chores:
+                    next_chores = timezone.now() + CHORES_EVERY
+                    _do_chores()
                 shown = _show_progress(progress, shown)
                 if until_idle and not Job.objects.due_or_running().on(queues).exists():
                     if job := Job.objects.in_trouble().filter(started_at__gte=began).first():
@@ -83,14 +88,21 @@ def work(*, queues: Collection[Queue], stop: threading.Event, until_idle: bool, 
 
 def _begin_shift() -> None:
     now = timezone.now()
-    Worker.objects.filter(seen_at__lt=now - KEEP_FINISHED).delete()
-    Batch.objects.filter(created_at__lt=now - KEEP_FINISHED).exclude(pk__in=open_batches()).delete()
     # Whatever postponed a job may be why the worker was restarted.
     Job.objects.filter(status=Status.QUEUED, not_before__gt=now).update(not_before=now)
+    _do_chores()
+    runner.beat()
+
+
+def _do_chores() -> None:
+    """What a worker starts with is also done daily, since on a server it may not start again for a year."""
+    now = timezone.now()
+    Session.objects.filter(expire_date__lt=now).delete()
+    Worker.objects.filter(seen_at__lt=now - KEEP_FINISHED).delete()
+    Batch.objects.filter(created_at__lt=now - KEEP_FINISHED).exclude(pk__in=open_batches()).delete()
     for kind in KINDS.values():
         if kind.at_worker_start and kind.queue in runner.queues:
             enqueue_once(kind, priority=Priority.URGENT)
-    runner.beat()
 
 
 def _look_unasked(trouble: _Trouble) -> None:

@@ -5,12 +5,16 @@ from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db.models import F
+from django.utils import timezone
 
+from annotations.exchange.tasks import tidy
 from annotations.jobs import worker
 from annotations.jobs.kinds import Queue
-from annotations.jobs.models import Job
+from annotations.jobs.models import Job, Status
 from annotations.jobs.runner import Runner
+from annotations.jobs.services import jobs_of
 
 
 @pytest.fixture
@@ -29,6 +33,26 @@ def watch(db, monkeypatch):
 
     yield watch
     over.set()
+
+
+def test_a_worker_that_is_never_restarted_tidies_up_once_a_day(watch, monkeypatch):
+    began, left = timezone.now(), []
+    for name, days in (("brief", 2), ("lasting", 90)):
+        Session.objects.create(session_key=name, expire_date=began + timedelta(days=days))
+
+    def later(**time):
+        def step():
+            Job.objects.update(status=Status.DONE)
+            monkeypatch.setattr(timezone, "now", lambda: began + timedelta(**time))
+
+        return step
+
+    def count():
+        left.append((Session.objects.count(), jobs_of(tidy).count(), jobs_of(tidy).unfinished().count()))
+
+    watch(count, later(hours=23), count, later(days=3), count, later(days=3, hours=23), count, later(days=40), count)
+
+    assert left == [(2, 1, 1), (2, 1, 0), (1, 2, 1), (1, 2, 0), (1, 1, 1)]
 
 
 @pytest.mark.parametrize(("error", "stays"), [("", True), ("No network.", False)])
