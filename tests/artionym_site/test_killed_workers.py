@@ -21,6 +21,7 @@ from annotations.collection.models import Image
 from annotations.core.home import prepare_home
 from annotations.exchange import importer
 from annotations.exchange.imports import confirm_import, start_import
+from annotations.jobs import reporting
 from annotations.jobs.runner import MAX_ATTEMPTS
 from annotations.suggestions import pipeline
 from tests.helpers import run_jobs
@@ -36,6 +37,9 @@ def in_small_portions():
 
     importer.PICTURES_AT_ONCE, pipeline.PICTURES_AT_ONCE = 6, 3
     fitting.CHECKPOINT_SHARE = float("inf")  # one after every epoch
+    reporting.REPORT_SECONDS = float(
+        "inf"
+    )  # or a slow machine would take more steps, and be killed at an earlier point
 
 
 def die(function, call, steps):

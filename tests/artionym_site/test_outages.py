@@ -1,5 +1,6 @@
 """Each gives a clear message, loses no decision or rating, and is over when its cause is gone."""
 
+import fcntl
 import gc
 import shutil
 from contextlib import contextmanager
@@ -58,6 +59,17 @@ def suggestions_come(home, uploads):
     return eventually(lambda: home.count("suggestions_suggestions") == PAINTINGS + uploads)
 
 
+def swap_content(path, new):
+    """Between two of SQLite's transactions. A worker would take an empty file for a new database, and fill it."""
+    with path.open("r+b") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX)
+        old = file.read()
+        file.seek(0)
+        file.write(new)
+        file.truncate()
+    return old
+
+
 @contextmanager
 def broker_down(home):
     if "BROKER_URL" in home.variables:
@@ -65,10 +77,9 @@ def broker_down(home):
         yield
         home.redis.start()
     else:  # it is a file, with no process to stop
-        content = (path := home.folder / "broker.sqlite3").read_bytes()
-        path.write_bytes(b"not a database" * 1000)
+        content = swap_content(path := home.folder / "broker.sqlite3", b"not a database" * 1000)
         yield
-        path.write_bytes(content)
+        swap_content(path, content)
 
 
 def test_a_broker_restart(museum):
@@ -76,7 +87,7 @@ def test_a_broker_restart(museum):
     eventually(lambda: people.health()["status"] == "ok" and not museum.count("jobs_job where status != 'done'"))
 
     with broker_down(museum):
-        assert people.upload("navy").elapsed.total_seconds() < 10
+        assert people.upload("navy").status_code == 200  # while it is still down, so without waiting for it
         assert not people.work()
         assert "The broker cannot be reached. Nothing is lost" in people.admin.reads("/jobs/")
         assert "The broker cannot be reached" in people.site.log.read_text()
@@ -199,9 +210,12 @@ def test_a_missing_model_with_no_network(museum, tiny_encoder, tmp_path):
     shutil.copytree(tiny_encoder, (cached := tmp_path / "hub/models--example--tiny") / "snapshots" / ("0" * 40))
     (cached / "refs").mkdir()
     (cached / "refs/main").write_text("0" * 40)
-    museum.query("update jobs_job set not_before = '2000-01-01 00:00:00'")  # in place of waiting a minute
 
-    eventually(lambda: museum.count("suggestions_embedding where encoder = 'example/tiny'") == PAINTINGS)
+    def embedded_a_minute_later():  # each time, since a try that was under way has yet to postpone its job
+        museum.query("update jobs_job set not_before = '2000-01-01 00:00:00'")
+        return museum.count("suggestions_embedding where encoder = 'example/tiny'")
+
+    eventually(lambda: embedded_a_minute_later() == PAINTINGS)
     assert worker.poll() is None
     assert people.lost_nothing()
 

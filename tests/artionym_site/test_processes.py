@@ -33,6 +33,7 @@ def test_start_imports_serves_suggests_and_stops_on_ctrl_c(home, tmp_path):
     assert site.url.startswith("http://127.0.0.1:")
     assert b"Create the first admin" in urlopen(site.first_admin_link).read()
     eventually(lambda: home.count("suggestions_suggestions") == 3)
+    eventually(lambda: home.count("jobs_worker") == 2)  # one that is still starting up might not stop in time
     assert stat.S_IMODE(home.folder.stat().st_mode) == 0o700
     workers = workers_of(site)
 
