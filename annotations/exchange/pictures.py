@@ -20,7 +20,7 @@ def each_picture(paths: Iterable[Path], read: Callable[[Path], T]) -> dict[Path,
         try:
             return read(path)
         except UnreadableImage as reason:
-            return reason
+            return UnreadableImage(str(reason))  # without its traceback, which keeps the file open
 
     distinct = list(dict.fromkeys(paths))
     with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:

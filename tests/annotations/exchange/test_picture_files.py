@@ -1,4 +1,4 @@
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
@@ -7,12 +7,16 @@ from django.core.management import CommandError
 from django.urls import reverse
 
 from annotations.collection.models import Painting
+from annotations.core.garbage import rarely_collected
 from annotations.exchange import archives
 from annotations.exchange.file_names import details_from
 from annotations.exchange.paths import paired
+from annotations.exchange.pictures import each_picture
 from annotations.exchange.scratch import scratch_folder
+from ml.images import read_picture
 from tests.annotations.exchange.files import zipped
 from tests.helpers import command, import_rows, import_sheet, picture, sheet
+from tests.small_museum import patterned
 
 pytestmark = pytest.mark.django_db
 
@@ -197,3 +201,18 @@ def test_a_wikiart_folder_imports_and_never_overrules_a_sheet(tmp_path):
     import_sheet(tmp_path, {"file": f"in/{name}", "title": "Soup Cans, No. 2"})
     assert "1 unchanged" in command("import_collection", tmp_path / "in/Pop_Art")
     assert Painting.objects.get().title == "Soup Cans, No. 2"
+
+
+def test_refused_pictures_keep_no_file_open(tmp_path):
+    """Or after a thousand of them, no good one could be read."""
+    whole = patterned(tmp_path / "whole.jpg", 1).read_bytes()
+    contents = {tmp_path / "text.jpg": b"not a picture", tmp_path / "cut.jpg": whole[: len(whole) // 2]}
+    for path, content in contents.items():
+        path.write_bytes(content)
+
+    with rarely_collected():
+        reasons = each_picture(contents, read_picture)
+        still_open = {descriptor.resolve() for descriptor in Path("/proc/self/fd").glob("*")}
+
+    assert [str(reason)[:10] for reason in reasons.values()] == ["not a JPEG", "the image "]
+    assert not still_open & contents.keys()
