@@ -78,6 +78,7 @@ def _run(steps, env, cwd, log, enter):
     os.environ.clear()
     os.environ.update(env, DJANGO_SETTINGS_MODULE="artionym_site.settings")
     os.chdir(cwd)
+    os.nice = lambda increment: 0  # or a worker for long jobs would starve beside other test runs
     with log.open("a") as output:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(output.fileno(), stream.fileno())

@@ -37,9 +37,7 @@ def in_small_portions():
 
     importer.PICTURES_AT_ONCE, pipeline.PICTURES_AT_ONCE = 6, 3
     fitting.CHECKPOINT_SHARE = float("inf")  # one after every epoch
-    reporting.REPORT_SECONDS = float(
-        "inf"
-    )  # or a slow machine would take more steps, and be killed at an earlier point
+    reporting.REPORT_SECONDS = float("inf")  # or a slow machine would take more steps, and be killed earlier
 
 
 def die(function, call, steps):

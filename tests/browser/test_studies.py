@@ -66,9 +66,9 @@ def test_an_expert_on_a_phone_and_a_non_expert_rate_and_the_statistics_show_it(h
     phone, requests = stranger(for_experts, **PHONE), []
     phone.on("request", lambda request: requests.append((request.url, request.headers.get("referer"))))
     check(phone)
-    phone.get_by_role("button", name="I agree").tap()
+    with phone.expect_request("**/1.jpg"):  # the next picture is fetched ahead
+        phone.get_by_role("button", name="I agree").tap()
     look_at(phone, 1)
-    assert any(url.endswith("/1.jpg") for url, _referer in requests)
     expect(phone.get_by_role("button", name="Cannot judge")).to_be_in_viewport(ratio=1)
     check(phone)
     phone.get_by_role("button", name="Fits poorly").evaluate("button => (button.click(), button.click())")
