@@ -67,7 +67,7 @@ def merge(painting: Painting, record: Record, incoming: Values, image_id: int | 
         result.conflicts.append(attribute)
         return False
 
-    for name in news.keys() - _LISTS:
+    for name in (name for name in news if name not in _LISTS):
         was, now = base.get(name, type(news[name])()), news[name]
         if name == "artist":
             settled = settle("artist_id", lookups.artists.get(was), lookups.artists.get(now))

@@ -155,3 +155,10 @@ def test_a_preview_shows_only_the_kept_columns_that_change(tmp_path):
     changed = sheet(tmp_path / "a.csv", [row | {"room": "5", "frame": "", "loan": "Paris"}])
     shown = [line.strip() for line in command("import_collection", changed, "--dry-run").splitlines() if "->" in line]
     assert sorted(shown) == ["frame: 'gilt' -> ''", "loan: '' -> 'Paris'", "room: '4' -> '5'"]
+
+
+def test_changed_fields_are_listed_in_the_order_of_the_columns(tmp_path):
+    columns = ["date", "style", "medium", "dimensions", "credit_line", "description"]
+    for text in ("old", "new"):
+        import_rows(tmp_path, {"id": "1", **dict.fromkeys(columns, text)})
+    assert list(Painting.objects.get().revisions.latest("pk").before)[: len(columns)] == columns
