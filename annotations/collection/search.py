@@ -4,7 +4,7 @@ import re
 
 from django.db.models import Case, Q, When
 
-from annotations.collection.models import Painting, PaintingQuerySet
+from annotations.collection.models import Artist, Painting, PaintingQuerySet
 from annotations.collection.word_index import LETTERS_INDEXED, HasWordsBeginning
 from ml.text import words
 
@@ -15,7 +15,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 
 
 def search(paintings: PaintingQuerySet, query: str) -> PaintingQuerySet:
-    """Exact ids come first, then matches in titles and ids, then the rest."""
+    """Exact ids come first, then matches in titles and ids, then in the artist's name, then the rest."""
     terms = [" ".join(words(phrase or word)) for phrase, word in _TERM.findall(query)]
     needles = [term if _UNSPACED.match(term) else f" {term}" for term in terms if term][:MAX_TERMS]
     exact = Q(museum_id=query) | Q(accession_number=query)
@@ -32,4 +32,6 @@ def search(paintings: PaintingQuerySet, query: str) -> PaintingQuerySet:
     )
     is_exact = Q(pk__in=Painting.objects.filter(exact).values("pk"))
     in_headline = Q(*(("search__headline__contains", needle) for needle in needles))
-    return found.order_by(Case(When(is_exact, then=0), When(in_headline, then=1), default=2), "-pk")
+    named = Artist.objects.filter(*(Q(folded_name__contains=word) for word in " ".join(needles).split()))
+    ranks = (is_exact, in_headline, Q(artist__in=named))
+    return found.order_by(Case(*(When(match, then=n) for n, match in enumerate(ranks)), default=len(ranks)), "-pk")

@@ -14,7 +14,12 @@ def found(db, tmp_path):
         tmp_path,
         {"id": "75.4", "title": "Le Déjeuner", "artist": "Édouard Manet", "description": "A storm of protest."},
         {"id": "75.40", "accession_number": "N-00524", "title": "Storm at Sea", "tags": "boats-and-ships"},
-        {"id": "x", "title": "神奈川沖浪裏", "alternative_titles": "The Great Wave", "description": "At sea. Storm."},
+        {
+            "id": "x",
+            "title": "神奈川沖浪裏",
+            "alternative_titles": "The Great Wave",
+            "description": "At sea. Storm. Manet.",
+        },
     )
     return lambda query: [painting.museum_id for painting in search(Painting.objects.all(), query)]
 
@@ -23,6 +28,7 @@ def found(db, tmp_path):
     ("query", "expected"),
     [
         ("dejeuner EDOUARD", ["75.4"]),
+        ("manet", ["75.4", "x"]),
         ("storm", ["75.40", "x", "75.4"]),
         ('"storm at sea"', ["75.40"]),
         ("75.4", ["75.4", "75.40"]),
