@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from PIL import Image
 MAX_PIXELS = 500_000_000
 MAX_BYTES = 2 * 1024**3
 SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff"})
-SMALL_SIDE = 448  # the encoder hardly shrinks a smaller picture, and so would see JPEG's artefacts
+SMALL_SIDE = 448
 TILE_SIZE = 1022
 TILE_OVERLAP = 1
 
@@ -56,7 +56,7 @@ class Picture:
     format: str
     width: int  # of the original, upright
     height: int
-    display: bytes  # JPEG without metadata; also what the encoder is given
+    display: bytes  # JPEG without metadata
     thumbnail: bytes
 
 
@@ -82,14 +82,34 @@ def read_picture(path: Path) -> Picture:
         return Picture(
             original.format,
             *original.size,
-            display=display.jpegsave_buffer(Q=98 if min(original.size) < SMALL_SIDE else 90, keep="none"),
+            display=display.jpegsave_buffer(Q=90, keep="none"),
             thumbnail=thumbnail.jpegsave_buffer(Q=82, keep="none"),
         )
 
 
 def decoded(display: bytes) -> Image.Image:
-    """A display rendition as the encoder takes it. Raises OSError if it is damaged."""
+    """A display rendition as models take it. Raises OSError if it is damaged."""
     return Image.open(io.BytesIO(display), formats=["JPEG"]).convert("RGB")
+
+
+def for_embedding(
+    width: int, height: int, *, original: Callable[[], bytes], display: Callable[[], bytes]
+) -> Image.Image:
+    """Reads one of the two files, and raises OSError if that is damaged.
+
+    The encoder hardly shrinks a small picture, and so would see JPEG's artefacts at any quality.
+    """
+    if min(width, height) >= SMALL_SIDE or width * height > DISPLAY.pixels:
+        return decoded(display())
+    try:
+        exact = _Original(pyvips.Source.new_from_memory(original())).upright_srgb(width, height)
+        return Image.fromarray(exact.numpy())
+    except (pyvips.Error, UnreadableImage) as error:
+        raise OSError(error) from error
+
+
+def file_for_embedding(path: Path, picture: Picture) -> Image.Image:
+    return for_embedding(picture.width, picture.height, original=path.read_bytes, display=lambda: picture.display)
 
 
 def write_tiles(path: Path, folder: Path) -> Path:

@@ -3,14 +3,16 @@
 import hashlib
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
+import PIL.Image
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotations.collection.models import Image
-from ml.images import opened_file, read_picture, write_tiles
+from ml.images import for_embedding, opened_file, read_picture, write_tiles
 
 
 def original_name(image: Image) -> str:
@@ -54,7 +56,16 @@ def saved_images(images: list[Image]) -> dict[str, Image]:
 
 
 def display_bytes(image: Image) -> bytes:
-    with default_storage.open(rendition_name(image.sha256, "display")) as file:
+    return _content(rendition_name(image.sha256, "display"))
+
+
+def stored_for_embedding(image: Image) -> PIL.Image.Image:
+    original, display = partial(_content, original_name(image)), partial(display_bytes, image)
+    return for_embedding(image.width, image.height, original=original, display=display)
+
+
+def _content(name: str) -> bytes:
+    with default_storage.open(name) as file:
         return file.read()
 
 

@@ -19,7 +19,7 @@ from annotations.suggestions.models import ModelVersion
 from annotations.suggestions.pipeline import PICTURES_AT_ONCE
 from annotations.suggestions.works import works_of
 from ml.engines import TAGS_PER_WORK, Pixels, Work
-from ml.images import Picture, UnreadableImage, decoded, read_picture
+from ml.images import Picture, UnreadableImage, decoded, file_for_embedding, read_picture
 from ml.progress import Progress
 
 
@@ -60,8 +60,8 @@ def _as_works(paths: list[Path], progress: Progress) -> dict[Path, Work | Unread
 
     pictures = each_picture(hashes.keys() - works.keys(), read_picture)
     works |= {path: reason for path, reason in pictures.items() if isinstance(reason, UnreadableImage)}
-    if displays := {path: picture.display for path in paths if isinstance(picture := pictures.get(path), Picture)}:
-        vectors = as_stored(encoder(progress).embed_pictures([decoded(display) for display in displays.values()]))
-        for (path, display), vector in zip(displays.items(), vectors, strict=True):
-            works[path] = Work(vector, pixels=Pixels(str(hashes[path]), partial(decoded, display)))
+    if read := {path: picture for path in paths if isinstance(picture := pictures.get(path), Picture)}:
+        vectors = as_stored(encoder(progress).embed_pictures([file_for_embedding(*pair) for pair in read.items()]))
+        for (path, picture), vector in zip(read.items(), vectors, strict=True):
+            works[path] = Work(vector, pixels=Pixels(str(hashes[path]), partial(decoded, picture.display)))
     return works

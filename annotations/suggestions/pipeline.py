@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from annotations.collection.bulk import insert_rows, replacing
-from annotations.collection.images import display_bytes
+from annotations.collection.images import stored_for_embedding
 from annotations.collection.models import Painting, PaintingQuerySet, PaintingTag
 from annotations.core.batches import batched
 from annotations.suggestions import embeddings
@@ -17,7 +17,6 @@ from annotations.suggestions.engines import Engines, encoder
 from annotations.suggestions.models import Suggestions
 from annotations.suggestions.works import Facts, facts_of, works_from
 from ml.engines import Work
-from ml.images import decoded
 from ml.progress import Progress
 from ml.tags.default.ordering import certainty, informativeness
 
@@ -46,16 +45,16 @@ def embed_all(paintings: PaintingQuerySet, progress: Progress) -> None:
 
 def embed_missing(painting_ids: Sequence[int], progress: Progress) -> list[Painting]:
     """Returns the paintings whose stored picture could not be read."""
-    displays, unreadable = {}, []
+    pictures, unreadable = {}, []
     for painting in illustrated().filter(~is_embedded(), pk__in=painting_ids).select_related("image"):
         assert painting.image is not None
         try:
-            displays[painting.image.pk] = decoded(display_bytes(painting.image))
+            pictures[painting.image.pk] = stored_for_embedding(painting.image)
         except OSError:
             unreadable.append(painting)
-    if displays:
-        vectors = encoder(progress).embed_pictures(list(displays.values()))
-        embeddings.save_image_vectors(dict(zip(displays, vectors, strict=True)))
+    if pictures:
+        vectors = encoder(progress).embed_pictures(list(pictures.values()))
+        embeddings.save_image_vectors(dict(zip(pictures, vectors, strict=True)))
     return unreadable
 
 

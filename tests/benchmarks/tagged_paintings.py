@@ -9,7 +9,7 @@ import numpy as np
 from ml.encoders import Encoder
 from ml.engines import Subject, Work
 from ml.hub import model_folder
-from ml.images import decoded, read_picture
+from ml.images import decoded, file_for_embedding, read_picture
 from ml.tags.default.recipe import RECIPE, Settings
 from ml.training import Dataset, TaggedWork, Workshop
 
@@ -51,7 +51,8 @@ class Paintings:
 
     def works(self, rows):
         def embed(files):
-            return [self.encoder.embed_pictures([self.picture(file)])[0] for file in files]
+            paths = [self.folder / file for file in files]
+            return [self.encoder.embed_pictures([file_for_embedding(path, read_picture(path))])[0] for path in paths]
 
         vectors = self._kept("pictures", [row["file"] for row in rows], embed)
         return [Work(vector, row["artist"], row["style"]) for vector, row in zip(vectors, rows, strict=True)]

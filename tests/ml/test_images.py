@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from ml import images
-from ml.images import DISPLAY, UnreadableImage, decoded, read_picture, write_tiles
+from ml.images import DISPLAY, UnreadableImage, decoded, file_for_embedding, read_picture, write_tiles
 
 QUADRANTS = np.array([[(200, 40, 40), (40, 160, 60)], [(50, 70, 190), (230, 220, 120)]], np.uint8)
 
@@ -192,8 +192,17 @@ def test_too_many_bytes_are_refused_unread(tmp_path):
         read_picture(tmp_path / "a.tif")
 
 
-def test_a_small_picture_reaches_the_encoder_almost_unchanged(tmp_path):
-    grain = np.random.default_rng(0).integers(100, 156, (224, 300, 3), np.uint8)
-    Image.fromarray(grain).save(tmp_path / "small.png")
-    shown = decoded(read_picture(tmp_path / "small.png").display)
-    assert np.abs(np.asarray(shown, int) - grain).mean() < 2
+@pytest.mark.parametrize("size", [(224, 300), (1, 1), (1, 9), (447, 3000)])
+def test_a_small_picture_reaches_the_encoder_upright_and_unchanged(tmp_path, size):
+    grain, exif = np.random.default_rng(0).integers(100, 156, (*size, 3), np.uint8), Image.Exif()
+    exif[0x0112] = 6  # lying on its left side
+    Image.fromarray(np.rot90(grain)).save(path := tmp_path / "small.png", exif=exif)
+    assert np.array_equal(file_for_embedding(path, read_picture(path)), grain)
+
+
+@pytest.mark.parametrize("size", [(448, 448), (400, 6000)])
+def test_a_large_picture_is_not_decoded_a_second_time(tmp_path, size):
+    Image.new("RGB", size, "teal").save(path := tmp_path / "large.png")
+    picture = read_picture(path)
+    path.unlink()
+    assert file_for_embedding(path, picture) == decoded(picture.display)

@@ -3,7 +3,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from annotations.collection.images import display_bytes, rendition_name
+from annotations.collection.images import original_name, rendition_name
+from annotations.collection.models import Painting
 from annotations.collection.services import replace_image
 from annotations.collection.undo import undo
 from annotations.jobs.models import Job, Priority
@@ -14,9 +15,10 @@ from annotations.suggestions.models import Embedding, Suggestions
 from annotations.suggestions.offers import offer_for
 from annotations.suggestions.ranking import similar_paintings
 from ml.encoders import Encoder
+from ml.images import SMALL_SIDE
 from ml.progress import no_progress
 from ml.tags.starter import StarterTags
-from tests.helpers import import_rows, last_revisions, picture, run_jobs, tags_of, titles_of
+from tests.helpers import import_rows, import_sheet, last_revisions, picture, run_jobs, tags_of, titles_of
 from tests.tiny_encoder import save_tiny_encoder
 
 pytestmark = pytest.mark.usefixtures("with_encoder")
@@ -78,11 +80,20 @@ def test_suggestions_follow_the_picture_through_replacement_and_undo(cleo, tmp_p
     assert offer() == for_red
 
 
-def test_a_lost_or_damaged_rendition_fails_by_name_and_spares_its_neighbours(tmp_path):
-    rows = [{"colour": "red", "title": "Lost"}, {"colour": "gold", "title": "Cut"}, {"colour": "blue"}]
-    lost, cut, whole = import_rows(tmp_path, *rows)
-    default_storage.delete(rendition_name(lost.image.sha256, "display"))
-    default_storage.save(rendition_name(cut.image.sha256, "display"), ContentFile(display_bytes(cut.image)[:-20]))
+@pytest.mark.parametrize("side", [SMALL_SIDE - 1, SMALL_SIDE])
+def test_a_lost_or_damaged_picture_fails_by_name_and_spares_its_neighbours(tmp_path, side):
+    colours = {"Lost": "red", "Cut": "gold", "Whole": "blue"}
+    rows = [
+        {"title": title, "file": picture(tmp_path / f"{c}.png", c, (side, side)).name} for title, c in colours.items()
+    ]
+    import_sheet(tmp_path, *rows)
+    *harmed, whole = Painting.objects.order_by("pk")
+    lost, cut = (
+        original_name(p.image) if side < SMALL_SIDE else rendition_name(p.image.sha256, "display") for p in harmed
+    )
+    default_storage.delete(lost)
+    with default_storage.open(cut) as file:
+        default_storage.save(cut, ContentFile(file.read()[:-40]))
     run_jobs()
     assert "damaged for “Lost”, “Cut”" in Job.objects.get(status="failed").error
     assert Suggestions.objects.get().painting == whole
