@@ -102,8 +102,8 @@ def for_embedding(
     if min(width, height) >= SMALL_SIDE or width * height > DISPLAY.pixels:
         return decoded(display())
     try:
-        exact = _Original(pyvips.Source.new_from_memory(original())).upright_srgb(width, height)
-        return Image.fromarray(exact.numpy())
+        content = original()  # held to the end: libvips reads lazily, and an image does not keep its source's bytes
+        return Image.fromarray(_Original(pyvips.Source.new_from_memory(content)).upright_srgb(width, height).numpy())
     except (pyvips.Error, UnreadableImage) as error:
         raise OSError(error) from error
 

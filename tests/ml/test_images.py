@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from ml import images
-from ml.images import DISPLAY, UnreadableImage, decoded, file_for_embedding, read_picture, write_tiles
+from ml.images import DISPLAY, UnreadableImage, decoded, file_for_embedding, for_embedding, read_picture, write_tiles
 
 QUADRANTS = np.array([[(200, 40, 40), (40, 160, 60)], [(50, 70, 190), (230, 220, 120)]], np.uint8)
 
@@ -206,3 +206,14 @@ def test_a_large_picture_is_not_decoded_a_second_time(tmp_path, size):
     picture = read_picture(path)
     path.unlink()
     assert file_for_embedding(path, picture) == decoded(picture.display)
+
+
+@pytest.mark.parametrize("kind", ["jpeg", "png", "tiff", "webp"])
+def test_an_original_is_read_before_its_memory_is_given_up(kind):
+    class Reused(bytearray):
+        def __del__(self):
+            self[:] = bytes(len(self))
+
+    quadrants().save(file := io.BytesIO(), kind)
+    read = for_embedding(*quadrants().size, original=lambda: Reused(file.getvalue()), display=None)
+    assert np.abs(colours(read) - QUADRANTS).max() < 8
