@@ -12,6 +12,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotations.collection.models import Image
+from annotations.core.storage import stored_bytes
 from ml.images import for_embedding, opened_file, read_picture, write_tiles
 
 
@@ -56,17 +57,12 @@ def saved_images(images: list[Image]) -> dict[str, Image]:
 
 
 def display_bytes(image: Image) -> bytes:
-    return _content(rendition_name(image.sha256, "display"))
+    return stored_bytes(rendition_name(image.sha256, "display"))
 
 
 def stored_for_embedding(image: Image) -> PIL.Image.Image:
-    original, display = partial(_content, original_name(image)), partial(display_bytes, image)
+    original, display = partial(stored_bytes, original_name(image)), partial(display_bytes, image)
     return for_embedding(image.width, image.height, original=original, display=display)
-
-
-def _content(name: str) -> bytes:
-    with default_storage.open(name) as file:
-        return file.read()
 
 
 def has_tiles(image: Image) -> bool:

@@ -19,6 +19,11 @@ class AtomicFileStorage(FileSystemStorage):
         return name
 
 
+def stored_bytes(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        return file.read()
+
+
 def empty_folder(folder: str) -> None:
     """Of its files, in whatever storage is in use."""
     with suppress(FileNotFoundError):

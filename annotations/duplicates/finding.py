@@ -5,13 +5,13 @@ import time
 from collections import defaultdict
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
 from threadpoolctl import threadpool_limits
 
 from annotations.collection.images import rendition_name
 from annotations.collection.models import Image
+from annotations.core.storage import stored_bytes
 from annotations.duplicates.models import Bookmark, Resemblance, Sketch
 from annotations.suggestions import embeddings
 from annotations.suggestions.index import picture_index
@@ -91,8 +91,7 @@ def _sketches(image_ids: set[int]) -> dict[int, bytes]:
     fresh = {}
     for pk, sha256 in Image.objects.filter(pk__in=image_ids - kept.keys()).values_list("pk", "sha256"):
         try:
-            with default_storage.open(rendition_name(sha256, "thumbnail")) as file:
-                fresh[pk] = sketch_of(file.read())
+            fresh[pk] = sketch_of(stored_bytes(rendition_name(sha256, "thumbnail")))
         except OSError:
             kept[pk] = BLANK_SKETCH  # so its embedding alone decides
     Sketch.objects.bulk_create([Sketch(image_id=pk, greys=greys) for pk, greys in fresh.items()], ignore_conflicts=True)

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
-from annotations.core.storage import empty_folder
+from annotations.core.storage import empty_folder, stored_bytes
 from annotations.suggestions.models import ModelVersion
 from ml.hub import ModelUnavailable
 from ml.stored import Model, UnreadableModel
@@ -45,7 +45,7 @@ class StoredCheckpoints:
 
     def get(self, stage: str) -> Model | None:
         try:
-            return Model.from_bytes(_read(self._name(stage)))
+            return Model.from_bytes(stored_bytes(self._name(stage)))
         except (FileNotFoundError, UnreadableModel):
             return None  # the stage starts again
 
@@ -77,14 +77,9 @@ def _write(version: ModelVersion, content: bytes, suffix: str) -> str:
 def _read_checked(version: ModelVersion, sha256: str, suffix: str) -> bytes:
     name = _file_name(version, sha256, suffix)
     with suppress(FileNotFoundError):
-        if hashlib.sha256(content := _read(name)).hexdigest() == sha256:
+        if hashlib.sha256(content := stored_bytes(name)).hexdigest() == sha256:
             return content
     raise ModelUnavailable(
         _("The file %(name)s of %(version)s is missing or damaged. Put it back, or make another version live.")
         % {"version": version, "name": name}
     )
-
-
-def _read(name: str) -> bytes:
-    with default_storage.open(name) as file:
-        return file.read()

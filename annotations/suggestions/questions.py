@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotations.collection.models import Painting
-from annotations.core.storage import empty_folder
+from annotations.core.storage import empty_folder, stored_bytes
 from annotations.jobs.kinds import JobKind, job_kind
 from annotations.jobs.services import ask_worker
 from annotations.suggestions.embeddings import encoder_key
@@ -73,8 +73,7 @@ def _reply(kind: JobKind, painting: Painting, version: str, **more: str) -> Repl
     digest = hashlib.sha256(json.dumps([kind.name, encoder_key(), question]).encode()).hexdigest()
     name = f"{FOLDER}/{digest}"
     try:
-        with default_storage.open(name) as file:
-            return Reply(file.read())
+        return Reply(stored_bytes(name))
     except FileNotFoundError:
         return Reply(trouble=ask_worker(kind, answer=name, **question))
 
