@@ -29,8 +29,9 @@ def test_decide_retrain_compare_promote_and_roll_back(home, tmp_path, join):
     titles.get_by_role("link", name="Retrain", exact=True).click()
     faults = faults_of(page)
     page.get_by_role("button", name="Retrain").click()
-    expect(titles).to_contain_text("titles-1")  # in training, or trained already
-    titles.get_by_role("link", name="titles-1").click(timeout=TRAINING_MS)
+    trained = titles.get_by_role("link", name="titles-1")
+    expect(titles.get_by_text("Training titles-1").or_(trained).first).to_be_visible()  # it may be over already
+    trained.click(timeout=TRAINING_MS)
     expect(page.locator(".lead")).to_contain_text("above starter")
     expect(page.locator("svg.chart")).to_have_count(3)
     page.set_viewport_size({"width": 360, "height": 800})
